@@ -28,6 +28,7 @@ from numba.np.arrayobj import populate_array
 
 from socialbandit.engine._jit.fingerprint import Fingerprint
 from socialbandit.engine._jit.indexing import INT64, OwnRowsType, TableType, load_row, store_row
+from socialbandit.engine._jit.machine import CACHE_LINE
 from socialbandit.engine._jit.pipelines import compiled
 
 HEADER = INT64.as_pointer()
@@ -159,6 +160,9 @@ def _data(context: Any, builder: Any, header: Any, field: Field) -> Any:
 
 @lower_getattr_generic(BatchType)
 def _get(context: Any, builder: Any, batch: BatchType, header: Any, name: str) -> Any:
+    # Every method comes here. Unless it is told, LLVM spills vectors across cache lines.
+    builder.function.attributes.alignstack = CACHE_LINE
+    builder.function.attributes.add("nounwind")  # llvmlite writes the alignment only after another
     field = batch.fields[name]
     result = _type_of(field)
     if field.kind == "fixed":

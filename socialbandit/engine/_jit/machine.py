@@ -1,13 +1,15 @@
-"""What this machine's processor offers."""
+"""What the processor that Numba compiles for offers."""
 
 import platform
 
-import llvmlite.binding
 from numba.core import config
+from numba.core.codegen import get_host_cpu_features
 
+CACHE_LINE = 64
 UNCOMPILED = bool(config.DISABLE_JIT)
-_features = llvmlite.binding.get_host_cpu_features()
+_chosen = config.CPU_FEATURES
+_features = (get_host_cpu_features() if _chosen is None else _chosen).split(",")
 # Four registers for each value hide the latency of one instruction behind the other three.
-WIDE = 1 if UNCOMPILED else 32 if _features.get("avx512f") else 16 if _features.get("avx2") else 8
-FUSES = bool(_features.get("fma")) or platform.machine().lower() not in ("x86_64", "amd64")
+WIDE = 1 if UNCOMPILED else 32 if "+avx512f" in _features else 16 if "+avx2" in _features else 8
+FUSES = "+fma" in _features or platform.machine().lower() not in ("x86_64", "amd64")
 """Whether a multiplication and an addition can be rounded as one."""
