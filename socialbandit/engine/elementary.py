@@ -53,6 +53,12 @@ def exp_from_above(x: Lanes) -> Lanes:
 
 
 @compiled
+def crude_exp(x: Lanes) -> Lanes:
+    """`exp_from_above` in four instructions, and up to 7% too large."""
+    return power_of_two(fma(maximum(x, -700.0), 1 / LN2, 1e-5))
+
+
+@compiled
 def log(x: Lanes) -> Lanes:
     """`ln x` for a finite `x > 0`. At 0 it is about -711, so `0 * log(0)` is 0."""
     twos = binary_exponent(x * SQRT2)
@@ -88,7 +94,7 @@ def stirling_error(z: Lanes) -> Lanes:
 def geometric_mix(share: Lanes, at_zero: float, at_one: float, log_ratio: float) -> Lanes:
     """`at_zero**(1 - share) * at_one**share`, given `log_ratio = ln(at_one / at_zero)`."""
     mix = where(share > 0, at_one, at_zero)
-    between = share * (1 - share) > 0  # two comparisons would compile to a branch on `share`
+    between = fma(-share, share, share) > 0  # two comparisons would compile to a branch on `share`
     if in_any_run(between):
         mix = where(between, at_one * exp((share - 1) * log_ratio), mix)
     return mix

@@ -43,6 +43,7 @@ class BitLanes:
     if TYPE_CHECKING:
 
         def _modular(self, other: "Bits | int | np.uint64", /) -> "Bits": ...
+        def __lt__(self, other: "Bits | np.uint64", /) -> "Mask": ...
 
         __add__ = __radd__ = __mul__ = __rmul__ = __xor__ = __rxor__ = __rshift__ = _modular
 

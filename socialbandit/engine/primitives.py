@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from socialbandit.engine._jit.instructions import MANTISSA_BITS, horner, primitive
+from socialbandit.engine._jit.instructions import MANTISSA_BITS, WHOLE_BITS, horner, primitive
 from socialbandit.engine._jit.machine import FUSES
 from socialbandit.engine.lanes import Bits, Lanes, Mask
 
@@ -59,9 +59,9 @@ def running_maximum(so_far: Lanes, value: Lanes) -> Lanes:
 
 
 @primitive
-def running_count(so_far: Lanes, condition: Mask) -> Lanes:
-    """Add 1 where the condition holds. Whole numbers add exactly, in any order."""
-    return so_far + where(condition, 1, 0)
+def running_sum(so_far: Lanes, whole: Lanes) -> Lanes:
+    """Add a whole number. These add exactly, so LLVM may take a loop of them in any order."""
+    return so_far + whole
 
 
 @primitive
@@ -91,9 +91,9 @@ def fma(x: Lanes, y: Lanes, z: Lanes) -> Lanes:
 
 @primitive
 def power_of_two(exponent: Lanes) -> Lanes:
-    """`2 ** exponent` for a whole exponent up to 1023; the exponent -1023 gives 0."""
-    biased = np.float64(_number(exponent) + (2.0**MANTISSA_BITS + 1023)).view(np.uint64)
-    return _number((biased << MANTISSA_BITS).view(np.float64))
+    """`2 ** exponent` for a whole exponent up to 1023, and linear between them; -1023 gives 0."""
+    biased = np.float64(_number(exponent) + (2.0**WHOLE_BITS + 1023)).view(np.uint64)
+    return _number((biased << WHOLE_BITS).view(np.float64))
 
 
 @primitive
@@ -107,6 +107,12 @@ def to_bits(x: Lanes) -> Bits:
     """A whole number from 0 to 2**52, as a word that no other such number has."""
     word: Any = np.float64(_number(x) + 2.0**MANTISSA_BITS).view(np.uint64)
     return word
+
+
+@primitive
+def has_bit(x: Lanes, place: int) -> Mask:
+    """Whether a whole number from 0 to 2**52 has this binary digit."""
+    return np.bool_(to_bits(x) >> place & 1)  # type: ignore[operator, return-value]
 
 
 @primitive

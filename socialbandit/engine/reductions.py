@@ -3,8 +3,10 @@
 from socialbandit.engine._jit.pipelines import compiled
 from socialbandit.engine.elementary import exp
 from socialbandit.engine.lanes import Lanes
-from socialbandit.engine.primitives import fma, running_count, running_maximum, where
+from socialbandit.engine.primitives import fma, in_any_run, running_maximum, running_sum, where
 from socialbandit.engine.storage import Table
+
+BLOCK = 64
 
 
 @compiled
@@ -56,7 +58,7 @@ def count(table: Table, value: Lanes) -> Lanes:
     """How many rows hold this value."""
     result = 0.0
     for j in range(len(table)):
-        result = running_count(result, table[j] == value)
+        result = running_sum(result, where(table[j] == value, 1, 0))
     return result
 
 
@@ -85,11 +87,31 @@ def softmax(scores: Table, rate: Lanes, probabilities: Table) -> Lanes:
 @compiled
 def argmax(table: Table, u: Lanes) -> Lanes:
     """The row with the largest value. The uniform `u` picks one of several that tie."""
-    best, row = largest(table), 0.0
-    to_pass = u * count(table, best)
-    for j in range(len(table) - 1):
-        to_pass -= where(table[j] == best, 1, 0)
-        row = running_count(row, to_pass >= 0)
+    best, offset = largest(table), 2 * len(table)
+    marks, last = 0.0, float(offset)
+    for j in range(len(table)):  # with at most two that tie, their sum and the last tell both
+        mark = where(table[j] == best, offset + j, 0)
+        marks, last = running_sum(marks, mark), running_maximum(last, mark)
+    if not in_any_run(marks >= 3 * offset):
+        return where((marks > last) & (u < 0.5), marks - last, last) - offset
+    return _among_ties(table, best, u * count(table, best))
+
+
+@compiled
+def _among_ties(table: Table, best: Lanes, to_pass: Lanes) -> Lanes:
+    """The first row by which more than `to_pass` have held the best value."""
+    row = 0 * to_pass
+    for start in range(0, len(table) - 1, BLOCK):
+        stop, ties = min(start + BLOCK, len(table) - 1), 0.0
+        for j in range(start, stop):  # counting is quicker than searching
+            ties = running_sum(ties, where(table[j] == best, 1, 0))
+        if in_any_run((to_pass >= 0) & (to_pass < ties)):
+            for j in range(start, stop):
+                to_pass -= where(table[j] == best, 1, 0)
+                row += where(to_pass >= 0, 1, 0)
+        else:
+            to_pass -= ties
+            row += where(to_pass >= 0, stop - start, 0)
     return row
 
 
@@ -117,5 +139,5 @@ def locate(sums: Table, u: Lanes) -> Lanes:
     """`sample`, from running sums that are kept between draws, and a uniform `u`."""
     target, row = u * sums[len(sums) - 1], 0.0
     for j in range(len(sums) - 1):
-        row = running_count(row, sums[j] <= target)
+        row = running_sum(row, where(sums[j] <= target, 1, 0))
     return row

@@ -53,6 +53,15 @@ def uniform(key: Bits, index: int) -> Lanes:
     return to_unit_interval(word(key, index))
 
 
+def word_limits(chances: ArrayLike) -> NDArray[np.uint64]:
+    """A `word` is below its limit where its `uniform` is below the chance, which is slower to ask.
+
+    For a chance of 1, that is so of all words but the largest.
+    """
+    cells = np.ceil(np.multiply(chances, 2.0**52) - 0.5).astype(np.uint64)
+    return (cells << np.uint64(12)) - (cells >> np.uint64(52))
+
+
 @compiled
 def run_key(seed: Keys, run: Keys) -> Keys:
     """The key of one run of one seed, from which its streams start."""

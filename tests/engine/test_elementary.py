@@ -3,20 +3,26 @@ import pytest
 from scipy import special
 
 from socialbandit.engine import Batch, Runs, exp, log, log1p, stirling_error
-from socialbandit.engine.elementary import ROUGH_EXP_ERROR, exp_from_above, sine_and_cosine
+from socialbandit.engine.elementary import (
+    ROUGH_EXP_ERROR,
+    crude_exp,
+    exp_from_above,
+    sine_and_cosine,
+)
 
 
 class Functions(Batch):
     def __init__(self, x):
         super().__init__(Runs.of(len(x)))
         self.tolerates_nan = 1  # each function is also given what is outside its domain
-        self.x, self.y = self.runs.cell(), self.runs.table(7)
+        self.x, self.y = self.runs.cell(), self.runs.table(8)
         self.x.write(x)
 
     def evaluate(self):
         self.y[0], self.y[1], self.y[2] = exp(self.x), log(self.x), log1p(self.x)
         self.y[3], self.y[4] = sine_and_cosine(self.x)
         self.y[5], self.y[6] = stirling_error(self.x), exp_from_above(self.x)
+        self.y[7] = crude_exp(self.x)
 
 
 def evaluate(row, x):
@@ -49,7 +55,8 @@ def test_stirling_error_completes_the_log_gamma_function():
     np.testing.assert_allclose(stirling + evaluate(5, z), special.gammaln(z), atol=1e-12)
 
 
-def test_the_screening_exponential_errs_upwards_and_slightly():
+@pytest.mark.parametrize("row, error", [(6, ROUGH_EXP_ERROR), (7, 0.07)])
+def test_a_screening_exponential_errs_upwards_and_slightly(row, error):
     x = np.linspace(-690, 690, 200_001)
-    ratio = evaluate(6, x) / np.exp(x)
-    assert 1 <= ratio.min() <= ratio.max() <= 1 + ROUGH_EXP_ERROR
+    ratio = evaluate(row, x) / np.exp(x)
+    assert 1 <= ratio.min() <= ratio.max() <= 1 + error

@@ -1,5 +1,9 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 from socialbandit.engine import (
@@ -15,6 +19,7 @@ from socialbandit.engine import (
     word,
 )
 from socialbandit.engine.binomial import log_mass_ratio
+from socialbandit.engine.streams import word_limits
 
 RUNS, ROWS = 1024, 1000
 UNLIKELY = 1e-4
@@ -93,11 +98,23 @@ def test_the_generator_gives_splitmix64s_published_answers():
     assert word(np.uint64([1234567]), np.arange(5, dtype=np.uint64)).tolist() == published
 
 
+@given(st.floats(2**-52, 1, exclude_max=True))
+def test_a_words_limit_is_where_its_uniform_reaches_the_chance(chance):
+    limit = int(word_limits([chance])[0])
+    last, first = (Fraction(2 * (each >> 12) + 1, 2**53) for each in (limit - 1, limit))
+    assert last < chance <= first
+
+
+def test_the_limits_of_the_impossible_and_the_certain():
+    assert word_limits([0, 1]).tolist() == [0, 2**64 - 1]
+
+
 @pytest.mark.parametrize(
     "n, p",
     [
         (1, 0.5), (5, 0.999), (100, 0.003), (128, 0.5), (129, 0.5), (140, 0.53), (1000, 0.066),
         (10**4, 0.3), (10**6, 5e-4), (10**6, 0.9), (10**12, 3e-12), (10**12, 7e-11), (10**12, 0.4),
+        (1023, 0.004), (1024, 0.004), (1025, 0.06),
     ],
 )  # fmt: skip
 def test_binomial_has_its_exact_law(n, p):

@@ -27,7 +27,7 @@ from socialbandit.engine.errors import NO_SUCH_ROW
 
 INT32, INT64 = ir.IntType(32), ir.IntType(64)
 # Up to this many rows, a masked pass over them all beats the processor's gather and scatter.
-SHORT_TABLE = 10
+SHORT_TABLE = 6
 _compiling_rules: list[None] = []
 
 

@@ -23,6 +23,7 @@ from socialbandit.engine._jit.lanes import (
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 MANTISSA_BITS = 52
+WHOLE_BITS = 32  # adding 2**32 to a number leaves it 20 binary places
 _INSTRUCTIONS: dict[str, tuple[Any, ...]] = {}
 
 
@@ -105,10 +106,9 @@ def running_maximum(builder: Any, so_far: Any, value: Any) -> Any:
     )
 
 
-@_primitive("float", "mask", gives="float")
-def running_count(builder: Any, so_far: Any, condition: Any) -> Any:
-    one = builder.select(condition, so_far.type(1.0), so_far.type(0.0))
-    return builder.fadd(so_far, one, flags=("reassoc", "nsz"))
+@_primitive("float", "float", gives="float")
+def running_sum(builder: Any, so_far: Any, whole: Any) -> Any:
+    return builder.fadd(so_far, whole, flags=("reassoc", "nsz"))
 
 
 @_primitive("float", gives="float")
@@ -133,8 +133,8 @@ def fma(builder: Any, x: Any, y: Any, z: Any) -> Any:
 
 @_primitive("float", gives="float")
 def power_of_two(builder: Any, exponent: Any) -> Any:
-    biased = _as(builder, "bits", builder.fadd(exponent, exponent.type(2.0**MANTISSA_BITS + 1023)))
-    return _as(builder, "float", builder.shl(biased, biased.type(MANTISSA_BITS)))
+    biased = _as(builder, "bits", builder.fadd(exponent, exponent.type(2.0**WHOLE_BITS + 1023)))
+    return _as(builder, "float", builder.shl(biased, biased.type(WHOLE_BITS)))
 
 
 @_primitive("float", gives="float")
@@ -148,6 +148,12 @@ def binary_exponent(builder: Any, x: Any) -> Any:
 @_primitive("float", gives="bits")
 def to_bits(builder: Any, x: Any) -> Any:
     return _as(builder, "bits", builder.fadd(x, x.type(2.0**MANTISSA_BITS)))
+
+
+@_primitive("float", "bits", gives="mask")
+def has_bit(builder: Any, x: Any, place: Any) -> Any:
+    bit = builder.and_(to_bits(builder, x), builder.shl(place.type(1), place))
+    return builder.icmp_unsigned("!=", bit, bit.type(0))
 
 
 @_primitive("bits", gives="float")

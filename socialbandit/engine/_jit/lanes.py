@@ -104,7 +104,7 @@ def _define(op: Any, kinds: tuple[Kind, ...], emit: Callable[..., Any], compares
         def generic(self, operands: tuple[types.Type, ...], _: Any) -> Any:
             lanes = next((each for each in operands if isinstance(each, LanesType)), None)
             if lanes and lanes.kind in kinds and all(fits(each, lanes.kind) for each in operands):
-                result = LanesType("mask", lanes.width) if compares else lanes
+                result = lanes_type("mask", lanes.width) if compares else lanes
                 return signature(result, *[lanes] * len(operands))
             masks = sum(fits(each, "mask") for each in operands)
             floats = sum(fits(each, "float") for each in operands)
@@ -128,10 +128,12 @@ def _arithmetic(name: str, **instructions: str) -> None:
 
 def _comparison(name: str, symbol: str) -> None:
     def emit(context: Any, builder: Any, kind: Kind, left: Any, right: Any) -> Any:
+        if kind == "bits":
+            return builder.icmp_unsigned(symbol, left, right)
         compare = builder.fcmp_unordered if symbol == "!=" else builder.fcmp_ordered
         return compare(symbol, left, right)
 
-    _define(getattr(operator, name), ("float",), emit, compares=True)
+    _define(getattr(operator, name), ("float", "bits"), emit, compares=True)
 
 
 def _lane_by_lane(op: Any, in_place: Any) -> None:
