@@ -24,6 +24,8 @@ MOST_RUNS = 10**7
 
 def whole(name: str, value: Any, low: int = 1, high: int | None = None) -> int:
     """A whole number in [low, high]. `1e6` counts as one."""
+    if type(value) is int and low <= value and (high is None or value <= high):
+        return value
     allowed = f"at least {low:,}" if high is None else f"from {low:,} to {high:,}"
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a whole number {allowed}, not {reprlib.repr(value)}")

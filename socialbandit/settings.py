@@ -143,6 +143,8 @@ def shortened(values: list[Any]) -> list[Any]:
 
     # A float of a few figures was typed so, and stays whole.
     is_long = [cut(value, 6) != cut(value, 10) for value in values]
+    if not any(is_long):
+        return values
     for digits in range(4, 11):
         short = [cut(v, digits if long else 10) for v, long in zip(values, is_long, strict=True)]
         if len({repr(v) for v in [1.0, *short]}) == len({repr(cut(v, 10)) for v in [1.0, *values]}):

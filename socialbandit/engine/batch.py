@@ -1,20 +1,21 @@
 """`Batch`: the state of many runs, with methods that are compiled to advance them together."""
 
+import array
 import struct
 from collections import ChainMap
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from socialbandit.engine._jit.attributes import NUMBERS, BatchType, batch_type
 from socialbandit.engine._jit.compiler import MachineCode, machine_code
 from socialbandit.engine._jit.fingerprint import fingerprint
 from socialbandit.engine._jit.machine import UNCOMPILED
 from socialbandit.engine.errors import CompileError, is_ours
-from socialbandit.engine.storage import CellTable, Counter, Runs, Table, address_of
+from socialbandit.engine.memory import address_of
+from socialbandit.engine.storage import Runs, Table
 from socialbandit.engine.uncompiled import Group
 
 Built = TypeVar("Built")
@@ -27,7 +28,7 @@ class Fixed(int):
 
 class Layout(NamedTuple):
     type: BatchType
-    headers: NDArray[np.int64]
+    headers: Any
     address: int
     stride: int
     """In bytes, from one group's header to the next."""
@@ -66,8 +67,10 @@ class Batch:
     @property
     def is_built_in(self) -> bool:
         """Whether all its code is ours. What a user's code gives is checked in every round."""
-        nested = (value for value in vars(self).values() if isinstance(value, Batch))
-        return is_ours(type(self)) and all(batch.is_built_in for batch in nested)
+        for value in vars(self).values():
+            if isinstance(value, Batch) and not value.is_built_in:
+                return False
+        return is_ours(type(self))
 
     def tables(self) -> Iterator[Table]:
         """All of the runs' state, that of nested batches included."""
@@ -114,8 +117,6 @@ def in_lanes_if_possible(build: Callable[[Runs], Built], runs: Runs) -> Built:
 
 
 KINDS: list[tuple[Any, Any]] = [
-    (CellTable, "cell"),
-    (Counter, "counter"),
     (Table, "table"),
     (Batch, "batch"),
     (np.ndarray, "array"),
@@ -128,49 +129,53 @@ KINDS: list[tuple[Any, Any]] = [
 
 def _lay_out(batch: Batch) -> Layout:
     """Each attribute's slots, as the first group's content and the stride to the next group's."""
-    groups, fields = batch.runs.groups, []
-    first: list[int] = []
-    strides: dict[int, int] = {}
     owner: type = type(batch)
-    users = None if is_ours(owner) else fingerprint(owner)
-    in_classes = ChainMap(*(dict(vars(each)) for each in owner.__mro__)) if users else {}
-    for name, value in {**in_classes, **vars(batch)}.items():
-        cls: type = type(value)
-        kind, slot = _kind_of(cls), len(first)
-        if kind is None or name.startswith("__"):
-            continue
-        detail: Any
-        if kind == "batch":
-            detail, headers, address, *_ = value.layout
-            first.append(address)
-            strides[slot] = headers.nbytes // groups
+    groups, attributes, users = batch.runs.groups, vars(batch), None
+    if not is_ours(owner):
+        in_classes = ChainMap(*(dict(vars(each)) for each in owner.__mro__))
+        attributes = {k: v for k, v in {**in_classes, **attributes}.items() if k[:2] != "__"}
+        users = fingerprint(owner)
+    fields: list[tuple[Any, ...]] = []
+    first: list[int] = []
+    strides: list[int] = []
+    for name, value in attributes.items():
+        kind = _kind_of(type(value))  # type: ignore[arg-type]
+        if kind == "table":
+            _, rows, width = (data := value.array).shape
+            fields.append((name, value.kind, (data.dtype, width), len(first)))
+            first += (value.address, rows)
+            strides += (data.nbytes // groups, 0)
+        elif kind in NUMBERS:
+            fields.append((name, "constant", kind, len(first)))
+            first.append(WORD.unpack(FLOAT.pack(value))[0] if kind is float else int(value))
+            strides.append(0)
+        elif kind == "batch":
+            nested = value.layout
+            fields.append((name, kind, nested.type, len(first)))
+            first.append(nested.address)
+            strides.append(nested.stride * value.runs.groups // groups)
         elif kind == "array":
             if not value.flags.c_contiguous:
                 raise ValueError(f"the array {name!r} must be C-contiguous")
-            detail = (value.dtype, value.ndim)
-            first += (value.ctypes.data, *value.shape)
+            fields.append((name, kind, (value.dtype, value.ndim), len(first)))
+            first += (address_of(value), *value.shape)
+            strides += [0] * (1 + value.ndim)
         elif kind == "fixed":
-            detail = int(value)
-        elif kind in NUMBERS:
-            kind, detail = "constant", kind
-            first.append(WORD.unpack(FLOAT.pack(value))[0] if detail is float else int(value))
-        else:
-            _, rows, width = (array := value.array).shape
-            detail = (array.dtype, width)
-            first += (value.address, rows)
-            strides[slot] = array.nbytes // groups
-        fields.append((name, kind, detail, slot))
-    first = first or [0]  # an address of its own
-    headers = np.array(first, np.int64)
+            fields.append((name, kind, int(value), len(first)))
+    if not first:  # it still needs an address of its own
+        first = strides = [0]
+    headers: Any = array.array("q", first)
+    address, stride = headers.buffer_info()[0], 8 * len(first)
     if groups > 1:
-        steps = np.zeros_like(headers)
-        steps[list(strides)] = list(strides.values())
-        headers = headers + np.arange(groups)[:, None] * steps
-    address, stride = address_of(headers), 8 * len(first)
+        address = address_of(headers := _ones_and_counts(groups) @ np.array([first, strides]))
     views = [Group(batch, k, address + k * stride) for k in range(groups)] if UNCOMPILED else []
-    return Layout(
-        batch_type(owner, tuple(fields), len(first), users), headers, address, stride, views
-    )
+    own_type = batch_type(owner, tuple(fields), len(first), users)
+    return Layout(own_type, headers, address, stride, views)
+
+
+@lru_cache(maxsize=1)
+def _ones_and_counts(groups: int) -> Any:
+    return np.arange(groups)[:, None] ** np.arange(2)
 
 
 @cache

@@ -13,7 +13,7 @@ class CompileError(TypeError):
 
 def is_ours(code: Any) -> bool:
     """Of a class or a function."""
-    return str(code.__module__).startswith("socialbandit.")
+    return (code.__module__ or "").startswith("socialbandit.")
 
 
 def place(file: str, line: int) -> str:

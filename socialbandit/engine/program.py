@@ -4,7 +4,7 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +27,7 @@ Step = Call | While | Callable[[], object]
 """Compiled, or else a function of plain Python."""
 Guard = Callable[[], AbstractContextManager[Any]]
 SLICE_SECONDS = 0.05
+NEVER = np.array([np.iinfo(np.int64).max])
 
 
 class Block(NamedTuple):
@@ -41,7 +42,7 @@ class _Loop(Batch):
         super().__init__(Runs(1, 1))
         self.links, self.groups = np.array(links, np.int64).reshape(-1, 3), self.runs.counter()
         self.groups.array[...] = groups
-        self.checkpoints = np.append(np.asarray(checkpoints, np.int64), np.iinfo(np.int64).max)
+        self.checkpoints = np.concatenate([np.asarray(checkpoints, np.int64), NEVER])
         self.latest_link = self.runs.counter()
 
     def run(self, start: int, stop: int, first_checkpoint: int, per_round: int) -> None:
@@ -87,10 +88,13 @@ class Program:
         self._loop = _Loop([_address(*each) for each in self._calls], groups, checkpoints)
         self._ahead = [step for step in order if isinstance(step, Ahead)]
         self._in_python = sum(map(callable, order)) > len(self._ahead)
-        segments = list(self._segmented(order))
-        self.once = segments[0] if len(segments) == 1 else partial(_take_all, segments)
+        self._order, self.played = order, 0
+
+    @cached_property
+    def once(self) -> Callable[[], object]:
         """Take the blocks once, at the least cost from Python. It counts no round."""
-        self.played = 0
+        segments = list(self._segmented(self._order))
+        return segments[0] if len(segments) == 1 else partial(_take_all, segments)
 
     @property
     def is_all_compiled(self) -> bool:
@@ -125,9 +129,11 @@ class Program:
 
     def _taking(self, start: int, stop: int) -> Callable[[], object]:
         take = partial(self._loop.code("take", int, int).entry, self._loop.layout.address)
-        if all(guard is nullcontext for _, guard in self._calls[start:stop]):
-            return partial(take, start, stop)
-        return partial(_explaining, self._loop, self._calls, take, start, stop)
+        if any(guard is not nullcontext for _, guard in self._calls[start:stop]):
+            return partial(_explaining, self._loop, self._calls, take, start, stop)
+        taking = partial(take, start, stop)
+        vars(taking)["owners"] = self._loop, self._calls  # an address keeps nothing alive
+        return taking
 
     def run(self, rounds: int = 1) -> None:
         while rounds > 0:

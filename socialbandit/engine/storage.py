@@ -1,9 +1,6 @@
 """Where a batch keeps each run's numbers: NumPy arrays of shape (group, row, lane)."""
 
-import ctypes
-import math
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias, overload
 
 import numpy as np
@@ -11,33 +8,28 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from socialbandit.engine._jit.machine import WIDE
 from socialbandit.engine.lanes import FloatLanes, Lanes
+from socialbandit.engine.memory import address_of, zeros
 
-CACHE_LINE = 64
-
-
-def address_of(array: NDArray[Any]) -> int:
-    """Of a writable array, a few times sooner than `array.ctypes.data`."""
-    buffer: Any = array
-    return ctypes.addressof(ctypes.c_char.from_buffer(buffer)) if array.size else 0
+FLOATS, COUNTS = np.dtype(np.float64), np.dtype(np.int64)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Runs:
     """`count` runs, dealt into groups of `width` lanes. Spare lanes in the last group idle."""
 
     count: int
     width: int
+    groups: int = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.groups = -(-self.count // self.width)
 
     @classmethod
     def of(cls, count: int) -> "Runs":
         """The quickest width: a few runs should not pay for a group of mostly spare lanes."""
         return cls(count, 1 if count == 1 else WIDE // 4 if count <= WIDE // 4 else WIDE)
 
-    @cached_property
-    def groups(self) -> int:
-        return -(-self.count // self.width)
-
-    def table(self, rows: int, fill: ArrayLike = 0.0, dtype: DTypeLike = np.float64) -> "Table":
+    def table(self, rows: int, fill: ArrayLike = 0.0, dtype: DTypeLike = FLOATS) -> "Table":
         """`rows` numbers for each run, set to `fill`: one number, or one for each row."""
         return Table(self, rows, fill, dtype)
 
@@ -45,28 +37,25 @@ class Runs:
     def cell(self, fill: float = 0.0) -> "Cell": ...
     @overload
     def cell(self, fill: float = 0.0, *, dtype: DTypeLike) -> Any: ...
-    def cell(self, fill: float = 0.0, dtype: DTypeLike = np.float64) -> Any:
+    def cell(self, fill: float = 0.0, dtype: DTypeLike = FLOATS) -> Any:
         """One number for each run, which compiled code reads and assigns as an attribute."""
         return CellTable(self, 1, fill, dtype)
 
     def counter(self) -> Any:
         """A whole number, the same in every run, which compiled code reads and assigns."""
-        return Counter(Runs(self.groups, 1), 1, 0, np.int64)
+        return Counter(Runs(self.groups, 1), 1, 0.0, COUNTS)
 
 
 class Table:
     """Rows of `Lanes`. Compiled code indexes it by a row, or by lanes that name each run's row."""
 
-    def __init__(self, runs: Runs, rows: int, fill: ArrayLike, dtype: DTypeLike) -> None:
-        self.runs = runs
-        shape = (runs.groups, rows, runs.width)
-        if runs.width == 1:
-            self.array: NDArray[Any] = np.zeros(shape, dtype)
-            self.address = address_of(self.array)
-        else:
-            memory = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
-            offset = -(start := address_of(memory)) % CACHE_LINE
-            self.array, self.address = np.ndarray(shape, dtype, memory, offset), start + offset
+    kind = "table"
+
+    def __init__(
+        self, runs: Runs, rows: int, fill: ArrayLike = 0.0, dtype: DTypeLike = FLOATS
+    ) -> None:
+        self.runs, dtype = runs, dtype if dtype is FLOATS else np.dtype(dtype)
+        self.array, self.address = zeros((runs.groups, rows, runs.width), dtype)
         if not isinstance(fill, float) or fill:
             self.array.swapaxes(1, 2)[...] = fill
 
@@ -96,6 +85,8 @@ class Table:
 
 class CellTable(Table, FloatLanes):
     """A table of one row; see `Runs.cell`."""
+
+    kind = "cell"
 
     @property
     def values(self) -> NDArray[Any]:
@@ -130,3 +121,5 @@ class Flat(Table):
 
 class Counter(Table):
     """See `Runs.counter`."""
+
+    kind = "counter"

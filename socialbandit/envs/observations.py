@@ -1,7 +1,6 @@
 """The observations that an environment would give, for an agent that plays outside one."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -34,7 +33,7 @@ class Observations:
         key.write(run_keys(seeds))
         observer = Observer(runs, interface, horizon)
         self._actor = actor = OutsideActor(observer, self._round, interface.feedback, False, key)
-        parts = [Player(actor, replace(terms, masked=False), self._round).part()]
+        parts = [Player(actor, terms._replace(masked=False), self._round).part()]
         self._offer, self._learn, self._advance = (
             Program(together(parts, stages))
             for stages in (("offer",), ("learn",), ("deliver", "record"))

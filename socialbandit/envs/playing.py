@@ -1,6 +1,5 @@
 """Play any policy on a Gymnasium environment, ours or another library's."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -54,7 +53,7 @@ def play(
     """
     seed, (interface, terms) = checks.seed(seed), _terms(env, policy, horizon)
     if reward_range is not None:
-        terms = replace(terms, reward_range=checks.reward_range(reward_range), widens_from=None)
+        terms = terms._replace(reward_range=checks.reward_range(reward_range), widens_from=None)
     terms.check(policy, "the policy")
     setup = Setup(Runs(1, 1), terms.options, terms.horizon, run_keys(seed))
     round = Round.blank(setup.runs, terms)
@@ -84,8 +83,8 @@ def _terms(env: Any, policy: Any, horizon: int | None) -> tuple[Interface, Terms
     terms = terms.withholding(f"the environment gives {interface.feedback}", *{*FEEDBACKS} - given)
     if interface.mixed:
         terms = terms.withholding("it picks its own option: use actions='discrete'", "bandit")
-    return interface, replace(
-        terms, horizon=checks.whole("horizon", horizon, 1, checks.MOST_ROUNDS)
+    return interface, terms._replace(
+        horizon=checks.whole("horizon", horizon, 1, checks.MOST_ROUNDS)
     )
 
 

@@ -86,7 +86,7 @@ class _Opponent:
     def __init__(self, game: Game, entrant: Entrant, horizon: int, actions: Table) -> None:
         place, self.policy, _, self.label = entrant
         runs, payoffs = actions.runs, _Payoffs(game, place, actions)
-        terms = replace(terms_of(game, place, horizon), reward_range=game.payoff_range(place))
+        terms = terms_of(game, place, horizon)._replace(reward_range=game.payoff_range(place))
         round = Round.blank(runs, terms)._replace(rewards=payoffs.rewards)
         self.terms = terms
         self.setup = Setup(runs, terms.options, horizon, run_keys([0] * runs.count))

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from socialbandit import checks
 from socialbandit.engine import Batch, Lanes, absolute, floor, in_any_run, sum_over_runs, where
-from socialbandit.rounds.regret import BEST_SHARE, RegretTracker
+from socialbandit.rounds.regret import BEST_SHARE, DYNAMIC, PSEUDO, RegretTracker
 
 MOST_CHECKPOINTS = 100_000
 BITS, DIGITS = 36, 3  # 10**7 runs' digits still fit in 63 bits
@@ -25,6 +25,7 @@ ONES = 28  # the place of the units, with as many on each side as a float can re
 TOP, SLOTS = 2 * ONES, DIGITS + 1
 UNITS = BASE ** (np.arange(TOP + 1.0) - ONES)
 """The value of each place."""
+PER_UNIT = 1 / UNITS
 Sums = NDArray[np.int64]
 """By checkpoint, measure and power: the digits' sums, leading first, then the leading place."""
 
@@ -57,7 +58,8 @@ class CurveSums(Batch):
 
     def __init__(self, regret: RegretTracker, checkpoints: int) -> None:
         super().__init__(regret.runs)
-        self.regret, self.per_unit = regret, 1 / UNITS
+        self.regret, self.per_unit = regret, PER_UNIT
+        self.skips_dynamic = not regret.comparator.changing  # it is then the pseudo-regret
         shape = (checkpoints, len(regret.measures), 2, SLOTS)
         self.sums = np.zeros(shape, np.int64)
         self.flat = self.sums.reshape(-1)
@@ -67,10 +69,16 @@ class CurveSums(Batch):
     def add(self) -> None:
         self.regret.measure()
         for row in range(len(self.regret.measures)):
-            value = where(self.is_live > 0, self.regret.measures[row], 0)
-            self.add_exactly(row, 0, value)
-            self.add_exactly(row, 1, value * value)
+            if not (row == DYNAMIC and self.skips_dynamic):
+                value = where(self.is_live > 0, self.regret.measures[row], 0)
+                self.add_exactly(row, 0, value)
+                self.add_exactly(row, 1, value * value)
         self.reached += 1
+
+    def read(self) -> Sums:
+        if self.skips_dynamic:
+            self.sums[:, DYNAMIC] = self.sums[:, PSEUDO]
+        return self.sums
 
     def add_exactly(self, row: int, power: int, value: Lanes) -> None:
         sums, at = self.flat, ((self.reached * len(self.regret.measures) + row) * 2 + power) * SLOTS
@@ -98,6 +106,8 @@ def merged(first: Sums | None, second: Sums) -> Sums:
     place = np.maximum(first, second)[..., DIGITS:]
 
     def aligned(sums: Sums) -> Sums:
+        if (sums[..., DIGITS:] == place).all():
+            return sums[..., :DIGITS]
         source = np.arange(DIGITS) - (place - sums[..., DIGITS:])
         return np.take_along_axis(sums, np.maximum(source, 0), -1) * (source >= 0)
 
@@ -108,9 +118,11 @@ def means_and_deviations(
     sums: Sums, runs: int, rounds: NDArray[np.int64]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Each of shape (measure, checkpoint). The best-option share becomes an average over rounds."""
-    leading = (sums[..., :DIGITS] / BASE ** np.arange(DIGITS)).sum(axis=-1)
-    mean, square = (leading / runs * UNITS[sums[..., DIGITS]]).T
+    *digits, place = np.ascontiguousarray(sums.T)
+    leading = sum(digit * BASE**-k for k, digit in enumerate(digits))
+    mean, square = leading / runs * UNITS[place]
     variance = np.maximum(square - mean * mean, 0) * (runs / (runs - 1) if runs > 1 else np.nan)
-    scale = np.ones_like(mean)
-    scale[BEST_SHARE] = rounds
-    return mean / scale, np.sqrt(variance) / scale
+    deviation = np.sqrt(variance)
+    mean[BEST_SHARE] /= rounds
+    deviation[BEST_SHARE] /= rounds
+    return mean, deviation

@@ -20,7 +20,7 @@ from socialbandit.policies.base import (
 from socialbandit.problems import Bernoulli, Problem, Replay
 from socialbandit.results.record import About
 from socialbandit.rounds.terms import Terms
-from socialbandit.rounds.timing import Timing
+from socialbandit.rounds.timing import AT_ONCE, Timing
 from socialbandit.settings import describe, spell
 
 MOST_OPTIONS_FOR_SWAP = 2000
@@ -34,7 +34,7 @@ class Entry:
     family: str | None = None
     swept: Mapping[str, Any] = field(default_factory=dict)
     problem_label: str = ""
-    timing: Timing = Timing()
+    timing: Timing = AT_ONCE
     horizon: int | None = None
     """In a sweep of horizons, its own."""
     tuned: dict[str, Any] | None = None

@@ -1,13 +1,13 @@
 """A piece of work: some policies on one problem, for a range of runs. It needs nothing else."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from socialbandit.engine import Block, Program, Runs, run_keys
+from socialbandit.engine import Block, Program, Runs
 from socialbandit.harness.curves import CurveSums, default_checkpoints
 from socialbandit.harness.detail import Pulls, RunCurves
 from socialbandit.policies.base import blaming, feedback_of, is_compiled
@@ -17,7 +17,7 @@ from socialbandit.rounds.arena import Arena
 from socialbandit.rounds.order import whole_round
 from socialbandit.rounds.players import Player
 from socialbandit.rounds.terms import Terms
-from socialbandit.rounds.timing import Timing
+from socialbandit.rounds.timing import AT_ONCE, Timing
 
 
 class Conditions(NamedTuple):
@@ -68,7 +68,7 @@ class Piece:
     conditions: Conditions
     runs: range
     width: int
-    timing: Timing = Timing()
+    timing: Timing = AT_ONCE
 
     @property
     def in_python(self) -> bool:
@@ -88,7 +88,7 @@ def begun(
     conditions: Conditions,
     numbers: ArrayLike,
     runs: Runs,
-    timing: Timing = Piece.timing,
+    timing: Timing = AT_ONCE,
 ) -> tuple[Arena, list[Player]]:
     """The runs with these numbers, ready for their first round. An adversary watches the first."""
     horizon, seed, swap, *_ = conditions
@@ -96,11 +96,11 @@ def begun(
     arena, terms = Arena(problem, runs, horizon, advises), Terms.of(problem, horizon, timing)
     arena.name_runs(seed, numbers)
     arena.call("begin")
-    setup, players = Setup(runs, problem.options, horizon, run_keys(seed, numbers)), []
+    setup, players = Setup(runs, problem.options, horizon, arena.key.values.copy()), []
     for label, policy in policies.items():
         player = Player.of(policy, label, setup, terms, arena.round, arena.comparator, swap=swap)
         players.append(player)
-        terms = replace(terms, adaptive=False)
+        terms = terms._replace(adaptive=False)
     return arena, players
 
 
@@ -136,8 +136,8 @@ class _Recorders:
 
     def tally(self, runs: range) -> Tally:
         finals = self.player.regret.measures.read().T
-        with blaming(self.player.label):
-            if not np.isfinite(finals).all():
+        if not np.isfinite(finals).all():
+            with blaming(self.player.label):
                 raise ValueError("its regret is not finite")
         detail = (self.pulls.counts.read(), self.curves.read()) if self.detail else ()
-        return Tally(runs, finals, self.sums.sums, *detail)
+        return Tally(runs, finals, self.sums.read(), *detail)

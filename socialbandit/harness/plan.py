@@ -1,7 +1,7 @@
 """Cut a comparison into pieces. How it is cut affects its speed and memory, never its numbers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from socialbandit.engine import WIDE, Program, Runs, in_lanes_if_possible, is_ours
 from socialbandit.harness.entries import Entry
@@ -33,7 +33,7 @@ def plan(
     shared: dict[tuple[Any, ...], list[Entry]] = {}
     for entry in entries:
         alone = entry.problem.adaptive or not is_compiled(entry.policy)
-        alone = alone or _footprint([entry], conditions) * WIDE * MOST_PLAYERS > NUMBERS_IN_A_GROUP
+        alone = alone or (len(entries) > 1 and _is_large(entry, conditions))
         is_narrow = _needs_one_lane(
             entry, conditions, max(map(len, wanted[entry.label]), default=1)
         )
@@ -50,27 +50,33 @@ def plan(
     ]
 
 
-def _footprint(entries: Sequence[Entry], conditions: Conditions) -> int:
-    options = entries[0].problem.options
-    each = 32 + conditions.swap * options**2 + entries[0].terms(conditions.horizon).waiting_numbers
-    own = (
-        e.policy.footprint(options, conditions.horizon) for e in entries if is_compiled(e.policy)
-    )
-    return int(8 * options + each * len(entries) + sum(own) + _in_models(entries, conditions))
+class _Size(NamedTuple):
+    """How many numbers one run of some entries keeps."""
+
+    options: int
+    footprint: int
+    in_models: int
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry], conditions: Conditions) -> "_Size":
+        terms = entries[0].terms(horizon := conditions.horizon)
+        options, policies = terms.options, [entry.policy for entry in entries]
+        each = 32 + conditions.swap * options**2 + terms.waiting_numbers
+        own = sum(p.footprint(options, horizon) for p in policies if is_compiled(p))
+        in_models = sum(map(terms.context_footprint, policies))
+        return cls(options, int(8 * options + each * len(entries) + own + in_models), in_models)
+
+    def width(self, count: int) -> int:
+        width = Runs.of(count).width
+        if width == WIDE and self.options > MANY_OPTIONS:
+            width = max(width // 2, 1)
+        if self.in_models * width > NUMBERS_IN_THE_CACHE:
+            width = min(width, max(WIDE // 4, 1))
+        return 1 if self.footprint * width > NUMBERS_IN_A_GROUP else width
 
 
-def _in_models(entries: Sequence[Entry], conditions: Conditions) -> int:
-    terms = entries[0].terms(conditions.horizon)
-    return sum(terms.context_footprint(entry.policy) for entry in entries)
-
-
-def _width(entries: Sequence[Entry], count: int, conditions: Conditions) -> int:
-    width = Runs.of(count).width
-    if width == WIDE and entries[0].problem.options > MANY_OPTIONS:
-        width = max(width // 2, 1)
-    if _in_models(entries, conditions) * width > NUMBERS_IN_THE_CACHE:
-        width = min(width, max(WIDE // 4, 1))
-    return 1 if _footprint(entries, conditions) * width > NUMBERS_IN_A_GROUP else width
+def _is_large(entry: Entry, conditions: Conditions) -> bool:
+    return _Size.of([entry], conditions).footprint * WIDE * MOST_PLAYERS > NUMBERS_IN_A_GROUP
 
 
 def _needs_one_lane(entry: Entry, conditions: Conditions, count: int) -> bool:
@@ -86,7 +92,7 @@ def _needs_one_lane(entry: Entry, conditions: Conditions, count: int) -> bool:
             Program(whole_round(arena.part, parts, entry.problem.adaptive))
         return runs.width == 1
 
-    width = _width([entry], count, conditions)
+    width = _Size.of([entry], conditions).width(count)
     return width > 1 and in_lanes_if_possible(compile_for, Runs(1, width))
 
 
@@ -101,8 +107,8 @@ def _cut(
     entries: Sequence[Entry], runs: range, conditions: Conditions, parts: int, is_narrow: bool
 ) -> Iterator[Piece]:
     problem, policy = entries[0].problem, entries[0].policy
-    footprint = _footprint(entries, conditions)
-    width = 1 if is_narrow else _width(entries, len(runs), conditions)
+    numbers = _Size.of(entries, conditions)
+    footprint, width = numbers.footprint, 1 if is_narrow else numbers.width(len(runs))
     share = -(-len(runs) // parts)
     if is_compiled(policy):
         work = conditions.horizon * footprint // 4

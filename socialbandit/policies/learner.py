@@ -45,7 +45,7 @@ class Setup:
 
     def table(self, fill: ArrayLike = 0.0) -> Table:
         """One number for each option and run."""
-        return OptionTable(self.runs, self.options, fill, np.float64)
+        return OptionTable(self.runs, self.options, fill)
 
     def stream(self, purpose: Purpose = Purpose.POLICY) -> Stream:
         return Stream(self.runs, purpose, self.keys, self.player)

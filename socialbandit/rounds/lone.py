@@ -1,6 +1,5 @@
 """A player with no arena, whose user writes each round's tables."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -43,7 +42,7 @@ class LonePlayer:
         self.name = policy.name
         self.terms = terms = Terms("the agent", options, horizon, reward_range=ends, context=shape)
         terms.check(policy, policy.name)
-        self.round = round = Round.blank(runs, replace(terms, masked=True, replaces=True))
+        self.round = round = Round.blank(runs, terms._replace(masked=True, replaces=True))
         self._setup = Setup(
             runs,
             options,
@@ -63,7 +62,7 @@ class LonePlayer:
     def masked(self) -> Variant:
         actor = CompiledActor(self.learner, self._setup, self.round, draws=True)
         actor.random = getattr(self.plain.actor, "random", actor.random)
-        return self._variant(actor, replace(self.terms, masked=True))
+        return self._variant(actor, self.terms._replace(masked=True))
 
     def _variant(self, actor: CompiledActor, terms: Terms) -> Variant:
         return Variant(

@@ -2,25 +2,23 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from socialbandit import checks
 from socialbandit.checks import UNIT
 from socialbandit.engine import is_ours
 from socialbandit.policies.base import MOST_NUMBERS_A_RUN, feedback_of, is_compiled
 from socialbandit.problems import Problem
-from socialbandit.rounds.timing import Timing
+from socialbandit.rounds.timing import AT_ONCE, Timing
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(NamedTuple):
     """From `reward_range` to `replaces`, they are as for a `Problem`."""
 
     name: str
     options: int
     horizon: int
-    withheld: Mapping[str, str] = field(default_factory=dict)
+    withheld: Mapping[str, str] = {}
     """Each kind of feedback that is not on offer, and why not."""
     reward_range: checks.Range | None = UNIT
     widens_from: checks.Range | None = None
@@ -28,10 +26,10 @@ class Terms:
     context: tuple[int, ...] = ()
     masked: bool = False
     replaces: bool = False
-    timing: Timing = Timing()
+    timing: Timing = AT_ONCE
 
     @classmethod
-    def of(cls, problem: Problem, horizon: int, timing: Timing = timing) -> "Terms":
+    def of(cls, problem: Problem, horizon: int, timing: Timing = AT_ONCE) -> "Terms":
         reason = (
             f"a voter needs options that are simply right or wrong, and {problem.name} has other"
             " rewards"
@@ -75,7 +73,7 @@ class Terms:
         return policy.context_footprint(self.options, self.context) if has_model else 0
 
     def withholding(self, reason: str, *feedbacks: str) -> "Terms":
-        return replace(self, withheld={**self.withheld, **dict.fromkeys(feedbacks, reason)})
+        return self._replace(withheld={**self.withheld, **dict.fromkeys(feedbacks, reason)})
 
     def for_policy(self, policy: Any) -> "Terms":
         """A rule that needs no range gets rewards as they are, rather than on a moving scale."""
@@ -84,11 +82,11 @@ class Terms:
         if policy.needs_range:
             return self.for_feedback(policy.feedback)
         known = UNIT if self.widens_from == UNIT else None
-        return replace(self, reward_range=known, widens_from=None)
+        return self._replace(reward_range=known, widens_from=None)
 
     def for_feedback(self, kind: str) -> "Terms":
         """A voter is told only who was right, so the whole range gives nothing away."""
-        return replace(self, widens_from=None) if kind == "advice" else self
+        return self._replace(widens_from=None) if kind == "advice" else self
 
     def check_feedback(self, needs: str, who: str) -> None:
         if needs in self.withheld:

@@ -70,6 +70,9 @@ class Timing:
         return min(math.ceil(mean + 12 * math.sqrt(mean)) + 40 + self.batch, horizon)
 
 
+AT_ONCE = Timing()
+
+
 @lru_cache(maxsize=16)
 def chances_within(law: Law, horizon: int) -> NDArray[np.float64]:
     """Of a delay of at most 0, 1, 2, ... rounds. A fraction of a round is rounded up."""

@@ -1,7 +1,6 @@
 """Play some runs as `compare` does, with recorders."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,7 @@ class Recording:
         self, piece: Piece, numbers: NDArray[np.int64], task: Task, arrays: Arrays, estimate: int
     ) -> None:
         self.piece, self.task, self.arrays = piece, task, arrays
-        self.terms, self.runs = replace(task.terms, adaptive=False), Runs(len(numbers), piece.width)
+        self.terms, self.runs = task.terms._replace(adaptive=False), Runs(len(numbers), piece.width)
         self.arena: Arena
         self.arena, (self.player,) = begun(
             task.problem, piece.policies, piece.conditions, numbers, self.runs, piece.timing
