@@ -41,6 +41,10 @@ class Source(Batch):
         """Whether the qualities may be set after `begin`."""
         return problem.may_change or not self.is_built_in or bool(self.python_steps())
 
+    def running_totals(self) -> Table | None:
+        """Each option's rewards so far, if `draw` adds them up as it goes. That saves a pass."""
+        return None
+
     def by_option(self, values: ArrayLike) -> Table:
         """A value for each of the problem's options, in the order in which each run has them."""
         return self.runs.table(self.options, values)

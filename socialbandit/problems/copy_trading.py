@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from socialbandit import checks
 from socialbandit.engine import Runs
 from socialbandit.problems.base import Problem, Source
-from socialbandit.problems.bernoulli import CoinFlips
+from socialbandit.problems.bernoulli import FixedFlips
 
 
 @dataclass(frozen=True)
@@ -31,4 +31,4 @@ class CopyTrading(Problem):
         return np.where(np.arange(self.options) == 0, self.quality, 0.5)
 
     def source(self, runs: Runs, horizon: int) -> Source:
-        return CoinFlips(runs, self.options, self.fixed_qualities)
+        return FixedFlips(runs, self.fixed_qualities)

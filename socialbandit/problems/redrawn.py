@@ -15,6 +15,7 @@ from socialbandit.engine import (
     Lanes,
     Runs,
     Step,
+    Table,
     beta,
     fill,
     floor,
@@ -214,6 +215,9 @@ class _Tasks(CoinFlips):
 
     def python_steps(self) -> list[Step]:
         return [Ahead(self.set_qualities)]
+
+    def running_totals(self) -> Table | None:
+        return None if self.noise else self.totals
 
     def set_qualities(self) -> int:
         if new := self.starts.take():

@@ -69,6 +69,9 @@ class _Sleepers(Source):
     def python_steps(self) -> list[Step]:
         return self.inner.python_steps()
 
+    def running_totals(self) -> Table | None:
+        return self.inner.running_totals()
+
     def by_option(self, values: Any) -> Table:
         return self.inner.by_option(values)
 

@@ -42,12 +42,14 @@ class Comparator(Batch):
         self.outcome = runs.cell()  # what voters predict
         self.may_be_unset = not source.is_built_in
         self.changing = changing = source.may_change(problem) or problem.masked
-        self.reward_totals = runs.table(self.options)
+        totals = source.running_totals()
+        self.adds_rewards = totals is None
+        self.reward_totals = runs.table(self.options) if totals is None else totals
         self.gap_totals = runs.table(self.options if changing else 1)  # else the best one's is 0
 
     @property
     def steps(self) -> Steps:
-        return {"resolve": those_on(self, add_rewards=True, add_gaps=self.changing)}
+        return {"resolve": those_on(self, add_rewards=self.adds_rewards, add_gaps=self.changing)}
 
     def clear(self) -> None:
         fill(self.reward_totals, 0)
@@ -78,8 +80,6 @@ class Comparator(Batch):
         self.best_quality = best
         for j in range(self.options):
             self.gaps[j] = best - qualities[j]
-            if self.finds_best:
-                self.is_best[j] = where(self.gaps[j] == 0, 1, 0)
 
 
 class RegretTracker(Batch):
@@ -122,7 +122,10 @@ class RegretTracker(Batch):
         for j in range(self.options):
             earned = fma(p[j], options.rewards[j], earned)
             forgone = fma(p[j], options.gaps[j], forgone)
-            on_best = fma(p[j], options.is_best[j], on_best)
+            if options.finds_best:
+                on_best = where(options.gaps[j] == 0, on_best + p[j], on_best)
+            else:
+                on_best = fma(p[j], options.is_best[j], on_best)
         if self.swap:
             for i in range(self.options):
                 self.add_swaps(i, p[i])
