@@ -9,7 +9,6 @@ from socialbandit.engine import (
     Mask,
     Table,
     absolute,
-    argmax,
     compiled,
     exp,
     in_any_run,
@@ -27,6 +26,9 @@ from socialbandit.policies.learner import Setup
 
 MOST_STEPS = 30
 NEWTON_STEPS = 5
+MOST_BARS, HIGHEST = 6, 20.0
+MARGIN = 1e-5  # more than the error of `upper_bound`
+FLAWLESS = 1e300  # the bound of a mean of 1
 LAWS = ("bernoulli", "gaussian", "poisson", "exponential")
 BERNOULLI, GAUSSIAN, POISSON, EXPONENTIAL = range(len(LAWS))
 
@@ -199,6 +201,7 @@ class _UpperBounds(DivergenceLearner):
     def __init__(self, setup: Setup, settings: KLUCB) -> None:
         super().__init__(setup, settings)
         self.exploration, self.plus = settings.exploration, settings.plus
+        self._opening = setup.options
 
     def log_rounds(self) -> Lanes:
         result = math.log(max(self.t, 1)) + 0 * self.restarted
@@ -262,43 +265,57 @@ class _Entropies(DivergenceLearner):
 
 
 class _BernoulliBounds(_Entropies, _UpperBounds):
-    """Solves for the index of the option last played, and for another only if it may be larger."""
+    """Looks for a `bar` that only one record reaches, and solves for indices only if there is none.
+
+    The bar is a value of `y = -ln(1 - q)`. The divergence is convex in it, so its tangent at the
+    bar bounds each option's index from above. The next bar is midway between the two top bounds.
+    """
 
     def __init__(self, setup: Setup, settings: KLUCB) -> None:
         super().__init__(setup, settings)
-        self.entropies, self.last = setup.table(), setup.runs.cell()
+        self.entropies, self.bar = setup.table(), setup.runs.cell(1.0)
 
     def refresh(self, option: Lanes, pulls: Lanes, rewards: Lanes) -> None:
-        self.last = option
         self.note_entropy(option, pulls, rewards)
         if self.plus:
             self.log_pulls[option] = log(pulls)
 
-    def solve(self, j: Lanes | int, level: Lanes, wanted: Mask) -> Lanes:
-        pulls = self.pulls[j]
-        return upper_bound(
-            self.means[j], (self.entropies[j] + level) / pulls, level / pulls, wanted
-        )
-
     def rank(self) -> None:
-        log_rounds, last = self.log_rounds(), self.last
-        if self.masked:
-            last = where(self.available[last] > 0, last, argmax(self.awake(self.means), 0.0))
-        to_beat = self.solve(last, self.level(last, log_rounds), last >= 0)
-        q = minimum(to_beat, 1) * (1 - 1e-6)  # a little lower, so that ties are solved too
-        log_q, log_not_q = log(q), log(1 - q)
+        log_rounds, bar, reached = self.log_rounds(), self.bar, 0 * self.bar
+        for _ in range(MOST_BARS):
+            first, second = self.bound_indices(bar, log_rounds)
+            is_open = (first < math.inf) & ((first < bar) | (second > bar - MARGIN))
+            reached = where(first >= bar, maximum(bar, reached), reached)
+            midway = minimum(maximum(0.5 * (first + second), 0.5 * bar), minimum(bar + 3, HIGHEST))
+            self.bar, bar = midway, where(is_open, maximum(midway, reached), bar)
+            if not in_any_run(is_open):
+                return
         for j in range(self.options):
-            level = self.level(j, log_rounds)
-            reaches = (self.means[j] >= q) | (self.divergence(j, log_q, log_not_q) <= level)
-            untried = self.pulls[j] == 0
-            self.indices[j] = where(untried, math.inf, where(last == j, to_beat, -1))
-            challenges = reaches & ~untried & (last != j)
+            wanted, index = is_open & (self.indices[j] > reached - MARGIN), 0 * bar - 1
+            if in_any_run(wanted):
+                pulls, level = self.pulls[j], self.level(j, log_rounds)
+                cross_entropy = (self.entropies[j] + level) / pulls
+                solved = upper_bound(self.means[j], cross_entropy, level / pulls, wanted)
+                index = where(wanted, solved, index)
+            self.indices[j] = where(is_open, index, self.indices[j])
+
+    def bound_indices(self, bar: Lanes, log_rounds: Lanes) -> tuple[Lanes, Lanes]:
+        """Write the bounds, and give the largest two that differ."""
+        q = 1 - exp(-bar)
+        log_q, first, second = log(q), -math.inf, -math.inf
+        for j in range(self.options):
+            pulls, sums, level = self.pulls[j], self.sums[j], self.level(j, log_rounds)
+            slope = pulls * q - sums
+            # A mean above the bar has no tangent. It gets a number above the bar that is its own.
+            rise = where(slope > 0, (level - self.divergence(j, log_q, -bar)) * q, level - slope)
+            bound = bar + rise / where(slope > 0, slope, pulls)
+            bound = where(sums < pulls, bound, where(pulls > 0, FLAWLESS, math.inf))
             if self.masked:
-                challenges &= self.available[j] > 0
-            if in_any_run(challenges):
-                self.indices[j] = where(
-                    challenges, self.solve(j, level, challenges), self.indices[j]
-                )
+                bound = where(self.available[j] > 0, bound, -math.inf)
+            self.indices[j] = bound
+            second = where(bound == first, second, maximum(second, minimum(first, bound)))
+            first = maximum(first, bound)
+        return first, second
 
 
 class _BernoulliMinimum(_Entropies):

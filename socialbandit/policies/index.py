@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from socialbandit.engine import Lanes, Mask, argmax, count, in_any_run, is_ours, smallest, where
+from socialbandit.engine import (
+    Fixed,
+    Lanes,
+    Mask,
+    argmax,
+    count,
+    in_any_run,
+    is_ours,
+    smallest,
+    where,
+)
 from socialbandit.policies.learner import BanditLearner, Setup
 
 ALWAYS: Any = np.True_  # unlike True, `~` negates it in Python too
@@ -29,8 +39,9 @@ class IndexLearner(BanditLearner):
         super().__init__(setup)
         self.pulls, self.sums = setup.table(), setup.table()
         self.means, self.indices = setup.table(math.inf), setup.table()
-        self.ranks_untried = is_ours(type(self).rank)
+        self.ranks_untried = Fixed(is_ours(type(self).rank))
         self.tried = setup.table()
+        self._opening = 0  # the first rounds, in which an untried option is sure to lead
         self.tolerates_nan = setup.runs.counter()
 
     def rank(self) -> None:
@@ -41,6 +52,12 @@ class IndexLearner(BanditLearner):
         """Told an option's new totals, to cache whatever depends on them alone."""
 
     def choose(self) -> Lanes:
+        is_opening = self.t < self._opening and not self.masked
+        if not is_opening:
+            self.rank_when_ready()
+        return argmax(self.means if is_opening else self.awake(self.indices), self.random.uniform())
+
+    def rank_when_ready(self) -> None:
         is_ready: Mask = ALWAYS
         if not self.ranks_untried:
             is_ready = count(self.awake(self.tried), 0) == 0
@@ -56,7 +73,6 @@ class IndexLearner(BanditLearner):
             self.random.rewind(~is_ready, position)
             for j in range(self.options):
                 self.indices[j] = where(is_ready, self.indices[j], 1 - self.tried[j])
-        return argmax(self.awake(self.indices), self.random.uniform())
 
     def learn(self, action: Lanes, reward: Lanes) -> None:
         if not self.ranks_untried:

@@ -21,13 +21,16 @@ from socialbandit.engine import (
     in_any_run,
     log,
     maximum,
+    minimum,
     sqrt,
     stirling_error,
+    to_bits,
     uniform,
     where,
     word,
 )
-from socialbandit.engine.elementary import HALF_LN_2PI, exp_from_above
+from socialbandit.engine.elementary import HALF_LN_2PI, crude_exp
+from socialbandit.engine.primitives import to_unit_interval
 from socialbandit.policies.assumptions import flag, pseudo_counts, tuned_discount
 from socialbandit.policies.base import Policy
 from socialbandit.policies.index import IndexLearner
@@ -35,6 +38,8 @@ from socialbandit.policies.learner import BanditLearner, Setup
 from socialbandit.policies.posterior import UNIFORM_PRIOR, BetaLearner
 
 MOST_VOTES = 10_000
+ROUNDS_BETWEEN_REBUILDS = 64
+Terms = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 @dataclass(frozen=True)
@@ -162,6 +167,18 @@ def _draw(key: Bits, wins: Lanes, losses: Lanes, wanted: Mask) -> Lanes:
     return x / (x + y)
 
 
+@compiled
+def _terms_at(x: Lanes) -> Terms:
+    return log(x), log(1 - x), 1 / x, 1 / (1 - x)
+
+
+@compiled
+def _tangent(wins: Lanes, losses: Lanes, point: Terms) -> tuple[Lanes, Lanes]:
+    """A posterior's log density at a point, before it is normalised, and how fast that falls."""
+    log_x, log_not_x, per_x, per_not_x = point
+    return fma(wins, log_x, losses * log_not_x), losses * per_not_x - wins * per_x
+
+
 class _BetaPosteriors(BanditLearner):
     """Exact in law, though it seldom draws more than the most played option's quality.
 
@@ -177,6 +194,7 @@ class _BetaPosteriors(BanditLearner):
         super().__init__(setup)
         self.wins, self.losses, self.log_norms = setup.table(), setup.table(), setup.table()
         self.favourite, self.most_pulls = setup.runs.cell(), setup.runs.cell()
+        self.next_rivals = setup.runs.table(setup.options)
 
     def choose(self) -> Lanes:
         key, favourite = self.random.take(self.options + 1), self.favourite
@@ -185,36 +203,35 @@ class _BetaPosteriors(BanditLearner):
             favourite = where(self.available[favourite] > 0, favourite, stand_in)
         choice, wins, losses = favourite, self.wins[favourite], self.losses[favourite]
         best = _draw(word(key, self.options), wins, losses, favourite >= 0)
-        log_x, log_not_x, per_x, per_not_x = log(best), log(1 - best), 1 / best, 1 / (1 - best)
-        for j in range(self.options):
-            wins, losses = self.wins[j], self.losses[j]
-            log_density = fma(wins, log_x, losses * log_not_x)
-            decay = losses * per_not_x - wins * per_x
-            level = uniform(key, j) * decay
-            screened = (favourite != j) & (level <= exp_from_above(log_density - self.log_norms[j]))
-            if self.masked:
-                screened &= self.available[j] > 0
-            if in_any_run(screened):
-                density = exp(log_density - self.log_norms[j])
-                may_win = screened & (level <= density)
-                rival = self.rival(word(key, j), j, best, log_density, decay, density, may_win)
-                choice, best = where(rival > best, j, choice), where(rival > best, rival, best)
-                log_x, log_not_x = log(best), log(1 - best)
-                per_x, per_not_x = 1 / best, 1 / (1 - best)
+        point = _terms_at(best)
+        rival = self.list_rivals(key, favourite, point)
+        while in_any_run(rival < self.options):  # each run takes its own, so that few wait
+            j, is_left = minimum(rival, self.options - 1), rival < self.options
+            rival = where(is_left, self.next_rivals[j], rival)
+            draw = self.draw_rival(key, j, best, point, is_left)
+            choice, best = where(draw > best, j, choice), where(draw > best, draw, best)
+            if in_any_run(rival < self.options):
+                point = _terms_at(best)
         return choice
 
-    def rival(
-        self,
-        key: Bits,
-        j: int,
-        best: Lanes,
-        log_density: Lanes,
-        decay: Lanes,
-        density: Lanes,
-        may_win: Mask,
-    ) -> Lanes:
+    def list_rivals(self, key: Bits, favourite: Lanes, point: Terms) -> Lanes:
+        """The first option that may beat this point. `next_rivals` links it to the others."""
+        first = self.options + 0 * favourite
+        for j in range(self.options - 1, -1, -1):
+            log_density, decay = _tangent(self.wins[j], self.losses[j], point)
+            most = crude_exp(log_density - self.log_norms[j])
+            may_win = (favourite != j) & (uniform(key, j) * decay <= most)
+            if self.masked:
+                may_win &= self.available[j] > 0
+            self.next_rivals[j], first = first, where(may_win, j, first)
+        return first
+
+    def draw_rival(self, key: Bits, j: Lanes, best: Lanes, point: Terms, wanted: Mask) -> Lanes:
         """Option `j`'s draw, or 0 where it is known to be below `best`."""
         wins, losses, draw = self.wins[j], self.losses[j], 0 * best
+        log_density, decay = _tangent(wins, losses, point)
+        density, key = exp(log_density - self.log_norms[j]), word(key, to_bits(j) ^ to_bits(0))
+        may_win = wanted & (to_unit_interval(key) * decay <= density)
         in_tail, in_full = may_win & (density < decay), may_win & (density >= decay)
         if in_any_run(in_tail):
             log_envelope = log(uniform(key, 0))
@@ -229,7 +246,10 @@ class _BetaPosteriors(BanditLearner):
         won = where(self.random.uniform() < reward, 1, 0)
         wins, losses = self.wins[action] + won, self.losses[action] + (1 - won)
         self.wins[action], self.losses[action] = wins, losses
-        self.log_norms[action] = _log_beta_function(wins + 1, losses + 1)
+        if self.t % ROUNDS_BETWEEN_REBUILDS:
+            self.log_norms[action] += log(where(won > 0, wins, losses) / (wins + losses + 1))
+        else:  # so that rounding errors do not pile up
+            self.log_norms[action] = _log_beta_function(wins + 1, losses + 1)
         leads = (wins + losses > self.most_pulls) | (action == self.favourite)
         self.favourite = where(leads, action, self.favourite)
         self.most_pulls = where(leads, wins + losses, self.most_pulls)

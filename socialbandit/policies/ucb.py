@@ -175,6 +175,8 @@ class MeanPlusBonus(IndexLearner):
         self.exploration, self.widths = exploration, setup.table(sum(prior) ** -0.5 if prior else 0)
         if prior:
             start_from(self, prior)
+        else:
+            self._opening = setup.options
 
     def level(self) -> Lanes:
         return math.sqrt(self.exploration * math.log(max(self.t, 1)))

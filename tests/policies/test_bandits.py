@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from helpers import assert_mean
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import integrate, optimize, special, stats
 
 from socialbandit import compare, policies, problems
@@ -138,6 +140,20 @@ def test_an_index_policy_tries_each_option_then_plays_the_largest_index(policy, 
         rewards.append(float(random.random() < reward) if binary else reward)
         actions.append(action)
         agent.update(action, rewards[-1])
+
+
+RECORD = st.tuples(st.sampled_from([1, 2, 7, 60, 500]), st.sampled_from([0, 0.02, 0.5, 0.98, 1]))
+
+
+@given(st.lists(RECORD, min_size=4, max_size=4), st.lists(st.booleans(), min_size=3, max_size=3))
+def test_kl_ucb_plays_the_largest_index_and_all_its_ties_after_any_history(records, awake):
+    history = [(j, mean) for j, (pulls, mean) in enumerate(records) for _ in range(pulls)]
+    agent, available = taught(policies.KLUCB(), history, options=4), [True, *awake]
+    indices = np.where(available, kl_ucb(*map(np.array, zip(*history, strict=True))), -1)
+    played = {agent.act(available=available) for _ in range(60)}
+    assert all(indices[action] >= indices.max() - 1e-6 for action in played)
+    leading = {records[action] for action in played}
+    assert played == {j for j in range(4) if available[j] and records[j] in leading}
 
 
 def widened(index):
