@@ -54,10 +54,8 @@ def _bandit(policy, horizon, runs, quality, key):
         elif policy == "thompson":
             arm = jax.random.beta(choice, 1 + wins, 1 + pulls - wins).argmax(1)
         else:
-            mean, level = (
-                wins / jnp.maximum(pulls, 1),
-                jnp.log(jnp.maximum(t, 1)) / jnp.maximum(pulls, 1),
-            )
+            mean = wins / jnp.maximum(pulls, 1)
+            level = jnp.log(jnp.maximum(t, 1)) / jnp.maximum(pulls, 1)
             index = mean + jnp.sqrt(2 * level) if policy == "ucb1" else _kl_index(mean, level)
             arm = jnp.where(t < m, t, index.argmax(1))
         good = (jax.random.uniform(signal, (runs,)) < quality[arm])[:, None]

@@ -16,6 +16,9 @@ Policies = Annotated[
         " Repeat it for more.",
     ),
 ]
+Qualities = Annotated[
+    str | None, Option(help="Each option's chance of being good. By default 0.8,0.5,0.5.")
+]
 Horizon = Annotated[int | None, Option(help="Rounds in each run.")]
 Runs = Annotated[int, Option(help="Independent runs.")]
 Seed = Annotated[int, Option(help="Fixes every number.")]

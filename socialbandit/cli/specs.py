@@ -96,6 +96,11 @@ def value(text: str) -> Any:
     return text
 
 
+def listed(text: str) -> Any:
+    """A list, with or without its brackets."""
+    return value(f"[{text.strip().removeprefix('[').removesuffix(']')}]")
+
+
 def _split(text: str) -> list[str]:
     """At the commas that are outside all brackets."""
     parts, depth = [""], 0

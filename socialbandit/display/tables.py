@@ -6,6 +6,7 @@ import io
 import math
 import re
 import textwrap
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -117,6 +118,19 @@ class TextTable:
             f"<table><caption>{html.escape(self.title)}</caption>"
             f"<thead>{line('th', heading)}</thead><tbody>{rows}</tbody></table>{notes}"
         )
+
+
+class ShownAsTable(ABC):
+    """A result that prints as its table, in a terminal and in a notebook."""
+
+    @abstractmethod
+    def table(self) -> TextTable: ...
+
+    def __repr__(self) -> str:
+        return str(self.table())
+
+    def _repr_html_(self) -> str:
+        return self.table()._repr_html_()
 
 
 def as_csv(records: Iterable[Mapping[str, Any]]) -> str:

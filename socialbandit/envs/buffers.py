@@ -61,10 +61,8 @@ class Buffers:
         interface = episodes.task.interface
         self._mixed, self._reward = interface.mixed, episodes.reward
         self._transposer = _Transposer(episodes)
-        self._load, self._unload = (
-            self._transposer.method("load"),
-            self._transposer.method("unload"),
-        )
+        self._load = self._transposer.method("load")
+        self._unload = self._transposer.method("unload")
         rule = (interface.feedback, interface.observation, interface.actions)
         is_sparse = rule == ("bandit", "summary", "discrete") and not (
             episodes.offer or episodes.arrivals

@@ -126,10 +126,8 @@ class Experiment:
 
     def _entries(self, by_family: bool = False) -> list[Entry]:
         """With `by_family`, a policy's swept settings are `tuned`, and no part of its label."""
-        problems, policies = (
-            variants(self.problems, "problems"),
-            variants(self.policies, "policies"),
-        )
+        problems = variants(self.problems, "problems")
+        policies = variants(self.policies, "policies")
         schedules = self._schedules([checked_problem(each.thing) for each in problems])
         count = len(problems) * len(policies) * len(schedules)
         checks.whole("problems times policies", count, 1, MOST_VARIANTS)

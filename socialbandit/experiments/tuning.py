@@ -18,10 +18,8 @@ def winners(tried: Result, entries: Sequence[Entry]) -> list[Entry]:
     best: dict[tuple[str, str], tuple[float, int]] = {}
     sizes = Counter[tuple[str, str]]()
     for place, record in zip(swept, tried.records, strict=True):
-        family, own = (
-            (record.about.problem_key, record.about.family),
-            (record.costs().mean(), place),
-        )
+        family = (record.about.problem_key, record.about.family)
+        own = (record.costs().mean(), place)
         best[family] = min(best.get(family, own), own)
         sizes[family] += 1
     how = {

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from socialbandit.data.selection import Selection, listed
-from socialbandit.display import TextTable, number
+from socialbandit.display import ShownAsTable, TextTable, number
 from socialbandit.files import PathLike, replacing
 from socialbandit.forecasting import views
 from socialbandit.forecasting.hindsight import Hindsight
@@ -36,7 +36,7 @@ class Scores(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Aggregation:
+class Aggregation(ShownAsTable):
     data: Selection
     rule: Rule
     predictions: Floats
@@ -167,12 +167,6 @@ class Aggregation:
         """Write `to_csv`. A failed save leaves the old file whole."""
         with replacing(path) as scratch:
             scratch.write_text(self.to_csv(), encoding="utf-8")
-
-    def __repr__(self) -> str:
-        return str(self.table())
-
-    def _repr_html_(self) -> str:
-        return self.table()._repr_html_()
 
     @property
     def _best_expert(self) -> str | None:

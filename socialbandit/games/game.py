@@ -54,10 +54,6 @@ class Game:
     def option_names(self) -> tuple[tuple[str, ...], ...]:
         return tuple(tuple(map(str, range(options))) for options in self.shape)
 
-    @property
-    def is_zero_sum(self) -> bool:
-        return self.players == 2 and np.array_equal(self.payoffs[0], -self.payoffs[1])
-
     def signals(self, player: int) -> NDArray[np.float64]:
         """A player's payoffs as its policy sees them, in [0, 1], with its own axis last."""
         payoff = np.ascontiguousarray(np.moveaxis(self.payoffs[player], player, -1))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from socialbandit.display import TextTable, drawing, line_style, literal, number
+from socialbandit.display import ShownAsTable, TextTable, drawing, line_style, literal, number
 from socialbandit.files import PathLike
 from socialbandit.games.equilibria import Incentives, marginals
 from socialbandit.games.game import Game
@@ -18,7 +18,7 @@ ROUNDING = 1e-13
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Outcome(Incentives):
+class Outcome(ShownAsTable, Incentives):
     """The time-averaged joint play, and its `Incentives`: regrets are averages for a round."""
 
     joint: NDArray[np.float64]
@@ -85,12 +85,6 @@ class Outcome(Incentives):
             notes.append("Play began at an equilibrium. Try a policy that draws, or has a start.")
         columns = [*words, "payoff", "external regret", "swap regret"]
         return TextTable(self.title, columns, rows, notes, left=len(words))
-
-    def __repr__(self) -> str:
-        return str(self.table())
-
-    def _repr_html_(self) -> str:
-        return self.table()._repr_html_()
 
     def plot(self, path: PathLike | None = None) -> Any:
         """The distances from equilibrium over time; for two players, the joint play as well."""

@@ -16,7 +16,7 @@ from socialbandit.harness.workers import checked_workers, play
 from socialbandit.problems import Problem
 from socialbandit.progress import progress_bar
 from socialbandit.results import Result
-from socialbandit.results.record import About, Record, Series
+from socialbandit.results.record import About, Record
 from socialbandit.rounds.regret import BEST_SHARE, MEASURES, SWAP
 from socialbandit.rounds.timing import Timing
 from socialbandit.version import __version__
@@ -211,6 +211,5 @@ class Comparison:
         arrays = [finals, *(values[..., : len(rounds)] for values in over_time)]
         for values in arrays if unmeasured else ():
             values[:-1][np.isin(MEASURES[: len(values) - 1], unmeasured)] = np.nan
-        regrets, reward = (Series(*(each[rows] for each in arrays)) for rows in (slice(-1), -1))
         names = entry.problem.option_names if conditions.detail else ()
-        return Record(about, rounds, *regrets, reward, pulls, names)
+        return Record.of(about, rounds, arrays, pulls, names)

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from socialbandit import checks
-from socialbandit.display import TextTable, drawing, line_style, literal
+from socialbandit.display import ShownAsTable, TextTable, drawing, line_style, literal
 from socialbandit.files import PathLike
 from socialbandit.identification.search import ANSWER, DRAWS, GAP
 from socialbandit.results.statistics import LEVEL, Estimate
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Identification:
+class Identification(ShownAsTable):
     """Each array has a value for each run."""
 
     finals: Mapping[str, NDArray[np.float64]]
@@ -137,9 +137,3 @@ class Identification:
         axes.set(
             xscale="log", xlabel="draws", ylabel="share of runs that have stopped", ylim=(0, 1.02)
         )
-
-    def __repr__(self) -> str:
-        return str(self.table())
-
-    def _repr_html_(self) -> str:
-        return self.table()._repr_html_()

@@ -64,10 +64,8 @@ def unequal_start(lab: Lab) -> Study:
     rows, rule = [], most_exploring(0.53)
     for zeta in (1e-1, 1e-2, 1e-4, 1e-6, 1e-9):
         start = [zeta] + [(1 - zeta) / (OPTIONS - 1)] * (OPTIONS - 1)
-        horizon, handicapped = (
-            shortest_horizon(rule, zeta),
-            StochasticMWU(rule.beta, rule.mu, None, start),
-        )
+        horizon = shortest_horizon(rule, zeta)
+        handicapped = StochasticMWU(rule.beta, rule.mu, None, start)
         regret = lab.regrets(PROBLEM, {"": handicapped}, horizon, 2048)[""]
         bound = bounds.regret_from_start(rule.beta, rule.mu, start, horizon, gap=GAP)
         rows.append(
@@ -139,10 +137,8 @@ def closeness(lab: Lab) -> Study:
 
 def finite_group(lab: Lab) -> Study:
     rows: list[dict[str, Any]] = []
-    sizes, rules = (
-        (10, 100, 300, 1000, 10**4, 10**6, 10**12),
-        [most_exploring(b) for b in (0.51, 0.52)],
-    )
+    sizes = (10, 100, 300, 1000, 10**4, 10**6, 10**12)
+    rules = [most_exploring(b) for b in (0.51, 0.52)]
     for rule in rules:
         horizon = shortest_horizon(rule)
         groups = {size: SocialGroup(size, rule.beta, rule.mu) for size in sizes}

@@ -113,10 +113,8 @@ class Covariances(Batch):
             for i in range(self.features):
                 gain = self.times_projection(top + i, first)
                 for block in range(self.blocks):
-                    row, projection = (
-                        top + block * self.features + i,
-                        self.projections[first + block],
-                    )
+                    row = top + block * self.features + i
+                    projection = self.projections[first + block]
                     self.roots[row] = fma(-rate * gain, projection, self.roots[row])
                 self.each_gain[i * self.width + run] = gain
 

@@ -35,7 +35,7 @@ class Uniform(Policy):
     needs_range = False
 
     def learner(self, setup: Setup) -> BanditLearner:
-        return _Dice(setup)
+        return _UniformChoice(setup)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,7 +116,7 @@ class ExploreThenCommit(Policy):
         return _Commitment(setup, self.trials or tuned)
 
 
-class _Dice(BanditLearner):
+class _UniformChoice(BanditLearner):
     explicit = True
 
     def choose(self) -> Lanes:

@@ -98,7 +98,7 @@ class OptimisticMultiplicativeWeights(Policy):
         return self.epsilon or math.sqrt(math.log(max(options, 2)) / horizon)
 
     def learner(self, setup: Setup) -> FullLearner:
-        return _Optimist(setup, self.rate(setup.options, setup.horizon))
+        return _OptimisticWeights(setup, self.rate(setup.options, setup.horizon))
 
     def bound(self, facts: Facts) -> Bound:
         rate = self.rate(facts.options, facts.horizon)
@@ -192,7 +192,7 @@ class _FallingRate(FullLearner):
         softmax(self.totals, math.sqrt(self.scale / (self.t + 1)), self.probabilities)
 
 
-class _Optimist(FullLearner):
+class _OptimisticWeights(FullLearner):
     def __init__(self, setup: Setup, rate: float) -> None:
         super().__init__(setup)
         self.totals, self.rate = setup.table(), rate

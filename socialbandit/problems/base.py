@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from socialbandit import checks
-from socialbandit.engine import Batch, Lanes, Purpose, Runs, Step, Stream, Table, where
+from socialbandit.engine import Batch, Lanes, Purpose, Runs, Step, Stream, Table, is_ours, where
 from socialbandit.settings import Settings, spell
 
 Kind = Literal["pseudo", "hindsight", "dynamic", "swap", "reward"]
@@ -107,7 +107,7 @@ class Problem(Settings):
 
     @property
     def may_change(self) -> bool:
-        return self.changing or not type(self).__module__.startswith("socialbandit.")
+        return self.changing or not is_ours(type(self))
 
     @property
     def title(self) -> str:

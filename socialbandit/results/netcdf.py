@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from socialbandit.files import PathLike, replacing
-from socialbandit.results.record import About, Record, Series
+from socialbandit.results.record import About, Record
 from socialbandit.results.summary import column_name
 from socialbandit.rounds.regret import MEASURES
 
@@ -162,12 +162,11 @@ def _fields(dataset: "xarray.Dataset") -> dict[str, Any]:
         finals, *over_time = (array[index] for array in arrays)
         kept = ~np.isnan(over_time[0]).all(axis=0)
         own = [finals, *(values if kept.all() else values[..., kept] for values in over_time)]
-        regrets, reward = (Series(*(each[rows] for each in own)) for rows in (slice(-1), -1))
         pulls, options = None, ()
         if "pulls" in dataset:
             options = tuple(json.loads(dataset["option_names"].values[index]))
             pulls = dataset["pulls"].values[index, :, : len(options)]
-        records.append(Record(about, rounds[kept], *regrets, reward, pulls, options))
+        records.append(Record.of(about, rounds[kept], own, pulls, options))
     return {
         "records": records,
         "seed": int(dataset.attrs["seed"]),

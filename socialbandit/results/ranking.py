@@ -54,11 +54,9 @@ class Ranking:
         """The places that each could hold: below all that are surely better, above the worse."""
         means, (count, runs) = self._costs.mean(axis=1), self._costs.shape
         centred = self._costs - means[:, None]
-        squares, better, worse = (
-            (centred * centred).sum(axis=1),
-            np.zeros(count, int),
-            np.zeros(count, int),
-        )
+        squares = (centred * centred).sum(axis=1)
+        better = np.zeros(count, int)
+        worse = np.zeros(count, int)
         for place in range(count if runs > 1 else 0):
             scatter = squares[:place] + squares[place] - 2 * centred[:place] @ centred[place]
             half = margin(np.sqrt(np.maximum(scatter, 0) / (runs - 1)), runs, self._level)

@@ -1,6 +1,7 @@
 """What is kept of one policy on one problem."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -73,6 +74,19 @@ class Record:
     """With detail, by run and option."""
     option_names: tuple[str, ...] = ()
     """With detail."""
+
+    @classmethod
+    def of(
+        cls,
+        about: About,
+        rounds: NDArray[np.int64],
+        arrays: Sequence[NDArray[np.float64]],
+        pulls: NDArray[np.float64] | None,
+        option_names: tuple[str, ...],
+    ) -> "Record":
+        """From an array for each field of a `Series`, whose last row is the total reward."""
+        regrets, reward = (Series(*(each[rows] for each in arrays)) for rows in (slice(-1), -1))
+        return cls(about, rounds, *regrets, reward, pulls, option_names)
 
     def kind(self, kind: str | None) -> str:
         """By default, the kind of figure that suits the problem."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from socialbandit import checks
-from socialbandit.display import TextTable
+from socialbandit.display import ShownAsTable, TextTable
 from socialbandit.files import PathLike
 from socialbandit.results import distributions, netcdf, plots, summary, sweeps
 from socialbandit.results.record import Record, detailed
@@ -32,7 +32,7 @@ class Curve(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(ShownAsTable):
     """Where a method takes `kind`, it is "pseudo", "hindsight", "dynamic", "swap" or "reward".
 
     The default is the kind that suits the problem, which the table names.
@@ -214,12 +214,6 @@ class Result:
     def save(self, path: PathLike) -> None:
         """Write a NetCDF file, which `load` reads. A failed save leaves the old file whole."""
         netcdf.write({None: self.to_xarray()}, path)
-
-    def __repr__(self) -> str:
-        return str(self.table())
-
-    def _repr_html_(self) -> str:
-        return self.table()._repr_html_()
 
 
 def load(path: PathLike) -> Result:

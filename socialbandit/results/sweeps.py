@@ -10,6 +10,7 @@ from socialbandit import checks
 from socialbandit.display import drawing, line_style, literal, number
 from socialbandit.display.figures import TooCrowdedError, keep_visible
 from socialbandit.files import PathLike
+from socialbandit.results.panels import legend
 from socialbandit.results.record import Record
 from socialbandit.results.statistics import Estimate
 from socialbandit.results.summary import kind_name
@@ -103,7 +104,7 @@ def _lines(axes: Any, series: dict[str, list[Record]], setting: str, kind: str) 
         axes.set_xscale("log")
     keep_visible(axes, lines)
     axes.set(xlabel=literal(setting), ylabel=f"{kind_name(kind)} at the horizon")
-    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1))
+    legend(axes)
 
 
 def _heat_map(axes: Any, records: list[Record], settings: Sequence[str], kind: str) -> None:

@@ -106,11 +106,9 @@ class _Stale(Batch):
     def __init__(self, round: Round, action: Any) -> None:
         super().__init__(runs := round.rewards.runs)
         self.replaced, self.action = round.replaced, action
-        self.t, self.births, self.fresh = (
-            runs.cell(),
-            runs.table(len(round.rewards)),
-            runs.counter(),
-        )
+        self.t = runs.cell()
+        self.births = runs.table(len(round.rewards))
+        self.fresh = runs.counter()
 
     def begin(self) -> None:
         self.t = 0

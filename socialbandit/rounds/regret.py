@@ -26,11 +26,9 @@ class Comparator(Batch):
 
     def __init__(self, problem: Problem, source: Source, horizon: int) -> None:
         super().__init__(runs := source.runs)
-        self.options, self.rewards, self.qualities = (
-            source.options,
-            source.rewards,
-            source.qualities,
-        )
+        self.options = source.options
+        self.rewards = source.rewards
+        self.qualities = source.qualities
         self.available = source.available
         self.chosen, self.bandit_only = source.chosen, problem.bandit_only
         self.low, self.high = problem.reward_range or (0.0, 1.0)

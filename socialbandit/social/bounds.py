@@ -56,10 +56,8 @@ class Guarantee:
 class _Case:
     def __init__(self, beta: float, mu: float, alpha: float | None, options: int, horizon: int):
         rule = StochasticMWU(beta, mu, alpha)
-        self.options, self.horizon = (
-            checks.whole("options", options),
-            checks.whole("horizon", horizon),
-        )
+        self.options = checks.whole("options", options)
+        self.horizon = checks.whole("horizon", horizon)
         self.delta, self.mu, self.alpha = rule.delta, rule.mu, float(rule.if_bad)
         self.conditions = rule.conditions
         self.of_groups = {

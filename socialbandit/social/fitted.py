@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from socialbandit.display import TextTable, number
+from socialbandit.display import ShownAsTable, TextTable, number
 from socialbandit.policies import SocialGroup, StochasticMWU
 from socialbandit.problems import Bernoulli
 from socialbandit.social.observations import Observations
@@ -30,7 +30,7 @@ class Parameter(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(ShownAsTable):
     """It prints as a table. `ratio` is `beta / alpha`."""
 
     mu: Parameter
@@ -148,12 +148,6 @@ class Fit:
         title = f"Social learning: {data.horizon:,} rounds, {len(data.signals):,} options{people}"
         columns = ["parameter", "estimate", f"{100 * self.level:g}% interval"]
         return TextTable(title, columns, rows, notes)
-
-    def __repr__(self) -> str:
-        return str(self.table())
-
-    def _repr_html_(self) -> str:
-        return self.table()._repr_html_()
 
 
 def _finite(value: float) -> float | None:

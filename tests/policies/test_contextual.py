@@ -152,10 +152,8 @@ def test_greedy_plays_the_best_that_is_available():
 
 
 def test_exp4_with_an_expert_for_each_option_is_exp3():
-    exp4, exp3 = (
-        policies.EXP4("context").agent(3, 50, features=(3, 3)),
-        policies.EXP3().agent(3, 50),
-    )
+    exp4 = policies.EXP4("context").agent(3, 50, features=(3, 3))
+    exp3 = policies.EXP3().agent(3, 50)
     for reward in np.random.default_rng(0).random(50):
         action = exp4.act(context=np.eye(3))
         exp4.update(action, reward)

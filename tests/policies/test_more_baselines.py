@@ -147,13 +147,11 @@ def test_flipflop():
             return (totals == totals.max()) / sum(totals == totals.max()), totals.max()
         return special.softmax(rate * totals), special.logsumexp(rate * totals) / rate
 
-    agent, totals, gaps, hedges, turns = (
-        policies.FlipFlop().agent(3, 400),
-        np.zeros(3),
-        [0, 0],
-        0,
-        0,
-    )
+    agent = policies.FlipFlop().agent(3, 400)
+    totals = np.zeros(3)
+    gaps = [0, 0]
+    hedges = 0
+    turns = 0
     for rewards in np.random.default_rng(0).random((400, 3)):
         rate = np.log(3) / gaps[1] if hedges and gaps[1] else np.inf
         p, before = mix(totals, rate)

@@ -118,10 +118,8 @@ def test_what_cannot_be_known_is_said(qualities, size, unknown):
 def test_regret_is_compared_with_the_best_betas():
     counts, signals = observe(0, 6, (0.1, 0.4, 0.6), rounds=300, qualities=(0.8, 0.4))
     found = fit(counts, signals, 6)
-    regret, qualities = (
-        json.loads(json.dumps(found.summary(), allow_nan=False))["regret"],
-        signals.mean(axis=0),
-    )
+    regret = json.loads(json.dumps(found.summary(), allow_nan=False))["regret"]
+    qualities = signals.mean(axis=0)
     groups = {"fitted": found.group, "best": SocialGroup(6, regret["best_beta"], found.mu.estimate)}
     for name, group in groups.items():
         mean, low, high = regret[name].values()

@@ -39,9 +39,7 @@ DEFAULT_FOR_ADVICE = (
 
 
 def command(
-    qualities: Annotated[
-        str | None, Option(help="Each option's chance of being good. By default 0.8,0.5,0.5.")
-    ] = None,
+    qualities: options.Qualities = None,
     problem: Annotated[
         str | None, Option(metavar="SPEC", help="Another problem, such as drifting:drift=0.02.")
     ] = None,
@@ -125,7 +123,7 @@ def command(
     if reward_range is not None:
         description["reward_range"] = specs.value(reward_range)
     if qualities is not None:
-        description["qualities"] = _listed(qualities)
+        description["qualities"] = specs.listed(qualities)
     plots.check_view(view, plot)
     checks.one_of("kind", kind or KINDS[0], KINDS)
     if plot:
@@ -151,7 +149,7 @@ def command(
         delay=specs.value(delay),
         batch=batch,
         detail=detail or view in plots.NEED_DETAIL,
-        checkpoints=None if checkpoints is None else _listed(checkpoints),
+        checkpoints=None if checkpoints is None else specs.listed(checkpoints),
         workers=workers,
     )
     result = dataclasses.replace(result, command=command_line())
@@ -161,10 +159,6 @@ def command(
         notice(f"Saved the result in {save}")
     if plot:
         plots.save_plot(result, plot, view, kind, bounds=bounds, lai_robbins=lai_robbins)
-
-
-def _listed(text: str) -> Any:
-    return specs.value(f"[{text.strip().removeprefix('[').removesuffix(']')}]")
 
 
 def default_policies(problem: problems.Problem, horizon: int, feedback: str | None) -> list[Any]:

@@ -15,9 +15,7 @@ FOR_BUDGET = ("top-two-thompson", "successive-rejects", "sequential-halving", "u
 
 
 def command(
-    qualities: Annotated[
-        str | None, Option(help="Each option's chance of being good. By default 0.8,0.5,0.5.")
-    ] = None,
+    qualities: options.Qualities = None,
     problem: Annotated[str | None, Option(metavar="SPEC", help="Another problem.")] = None,
     confidence: Annotated[
         float | None, Option(help="Draw until the answer is this sure. By default 0.9.")
@@ -42,10 +40,10 @@ def command(
         check_figure_path(plot)
     if budget is None and confidence is None:
         confidence = DEFAULT_CONFIDENCE
-    given = f"bernoulli:qualities=[{qualities.strip('[] ')}]" if qualities else problem
+    coins = problems.Bernoulli(specs.listed(qualities)) if qualities else problems.Bernoulli()
     names = policy or (FOR_CONFIDENCE if budget is None else FOR_BUDGET)
     found = identify(
-        specs.problem(given) if given else problems.Bernoulli(),
+        specs.problem(problem) if problem else coins,
         [specs.policy(spec, policies.for_identify) for spec in names],
         confidence=confidence,
         budget=budget,

@@ -110,10 +110,8 @@ class CheckedLower(Lower):
 
     def is_method(self, name: str) -> bool:
         cls = getattr(next(iter(self.fndesc.argtypes), None), "cls", None)
-        theirs, code = (
-            getattr(getattr(cls, name, None), "__code__", None),
-            self.func_ir.func_id.code,
-        )
+        theirs = getattr(getattr(cls, name, None), "__code__", None)
+        code = self.func_ir.func_id.code
         return theirs is not None and all(
             getattr(theirs, part) == getattr(code, part)
             for part in ("co_filename", "co_firstlineno", "co_linetable")

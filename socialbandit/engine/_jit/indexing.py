@@ -146,10 +146,8 @@ def check_row(context: Any, builder: Any, row: Any, length: Any, cause: str = NO
     else:
         end = broadcast(builder, builder.sitofp(length, ELEMENTS["float"]), width_of(row))
         is_broken = builder.fcmp_unordered("!=", row, intrinsic_call(builder, "floor", row))
-        below, above = (
-            builder.fcmp_ordered("<", row, row.type(0.0)),
-            builder.fcmp_ordered(">=", row, end),
-        )
+        below = builder.fcmp_ordered("<", row, row.type(0.0))
+        above = builder.fcmp_ordered(">=", row, end)
         is_outside = any_lane(builder, builder.or_(is_broken, builder.or_(below, above)))
     with cgutils.if_unlikely(builder, is_outside):
         context.call_conv.return_user_exc(builder, IndexError, (cause,))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from socialbandit import checks
-from socialbandit.display import TextTable, number
+from socialbandit.display import ShownAsTable, TextTable, number
 from socialbandit.games.minimax import NotConverged
 from socialbandit.games.routing import costs
 from socialbandit.games.routing.game import RoutingGame
@@ -21,7 +21,7 @@ LEAST_EPSILON = 1e-12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Routing:
+class Routing(ShownAsTable):
     """Where the dynamics ended: at an `epsilon`-equilibrium, if `converged`."""
 
     paths: list[Path]
@@ -74,12 +74,6 @@ class Routing:
         notes += ["The moves ran out before an equilibrium."] * (not self.converged)
         title = f"MaxGain with {self.game.players:,} players, ε = {self.epsilon:g}"
         return TextTable(title, list(figures), [list(map(number, figures.values()))], notes, left=0)
-
-    def __repr__(self) -> str:
-        return str(self.table())
-
-    def _repr_html_(self) -> str:
-        return self.table()._repr_html_()
 
 
 def max_gain(

@@ -64,13 +64,8 @@ class Network(FullLearner):
 
         Arithmetic and look-ups have loops of their own, so that a single run is vectorised too.
         """
-        neighbours, seen, ranks, own, spare = (
-            self.neighbours,
-            self.seen,
-            self.ranks,
-            self.own,
-            self.spare,
-        )
+        neighbours, seen, ranks = self.neighbours, self.seen, self.ranks
+        own, spare = self.own, self.spare
         neighbours.gather(first, stop)
         for k in range(stop - first):
             seen[k] = neighbours.adopters(first + k)
