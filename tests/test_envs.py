@@ -122,16 +122,28 @@ def test_replayed_advice_is_shown_as_recorded():
     assert [step[1] for step in steps[1:]] == [1, 0, 1]
 
 
-def test_observations_by_hand():
-    settings = {"rewards": [[10, 0], [5, 0], [0, 2]], "reward_range": (0, 10)}
-    *_, (seen, reward, terminated, truncated, info) = rollout(make(REPLAY, **settings), [0, 0, 1])
+def by_hand(actions, **settings):
+    env = make(REPLAY, rewards=[[10, 0], [5, 0], [0, 2]], reward_range=(0, 10), **settings)
+    return rollout(env, actions)[-1]
+
+
+def test_a_step_by_hand():
+    seen, reward, terminated, truncated, info = by_hand([0, 0, 1])
     assert seen == pytest.approx([np.log(3) / np.log(4), 0.5, 2 * 2.5 / 4 - 1, 2 * 1.2 / 3 - 1, 1])
     assert (reward, terminated, truncated, info["regret"]) == (2, True, False, -2)
-    last = rollout(make(REPLAY, observation="last", **settings), [0, 0, 1])[-1][0]
-    assert last == pytest.approx([0, 1, 0, -0.6, 1])
-    seen, *_, info = rollout(make(REPLAY, feedback="full", **settings), [1])[-1]
+
+
+def test_an_observation_of_the_last_round_by_hand():
+    assert by_hand([0, 0, 1], observation="last")[0] == pytest.approx([0, 1, 0, -0.6, 1])
+
+
+def test_an_observation_of_full_feedback_by_hand():
+    seen, *_, info = by_hand([1], feedback="full")
     assert seen == pytest.approx([0.5, 0.5, 1 / 3, -1 / 3, 1 / 3])
     assert info["signals"].tolist() == [10, 0]
+
+
+def test_an_observation_of_unbounded_rewards_by_hand():
     unbounded = make(REPLAY, rewards=[[8, 0], [1, 0]], reward_range=None)
     assert rollout(unbounded, [0, 0])[-1][0] == pytest.approx([1, 0, 3, 0, 1])
 

@@ -268,13 +268,26 @@ def odd_names(tmp_path):
     return path
 
 
-def test_the_command(odd_names, tmp_path):
-    command = ["aggregate", odd_names, "--outcome", "y", "--experts", "=A,[b]$x$<i>"]
+@pytest.fixture
+def command(odd_names):
+    return ["aggregate", odd_names, "--outcome", "y", "--experts", "=A,[b]$x$<i>"]
+
+
+def test_the_command_scores_the_chosen_experts(command):
     assert json.loads(run_cli(*command, "--format", "json").stdout)["rmse"] == np.sqrt(2.5)
-    printed = run_cli(*command, "--save", tmp_path / "out.csv", "--plot", tmp_path / "w.svg").stdout
-    assert "Experts: =a, [b]$x$<i>." in printed
-    assert "Prediction for next: 0.717" in printed
+
+
+def test_the_command_predicts_a_row_with_no_outcome(command):
+    assert "Prediction for next: 0.717" in run_cli(*command).stdout
+
+
+def test_experts_names_stay_text_in_the_terminal_and_the_plot(command, tmp_path):
+    assert "Experts: =a, [b]$x$<i>." in run_cli(*command, "--plot", tmp_path / "w.svg").stdout
     assert "<!-- [b]$x$&lt;i&gt; -->" in (tmp_path / "w.svg").read_text()
+
+
+def test_the_command_saves_a_table_with_no_formulas(command, tmp_path):
+    run_cli(*command, "--save", tmp_path / "out.csv")
     saved = (tmp_path / "out.csv").read_text()
     assert saved == run_cli(*command, "--format", "csv").stdout
     assert list(csv.reader(io.StringIO(saved)))[:2] == [

@@ -60,21 +60,51 @@ def test_the_papers_rule_has_the_exact_regret_of_the_social_group(size, qualitie
     assert_mean(regrets, exact)
 
 
-def test_two_rounds_by_hand():
+TWO_ROUNDS = [(0, 0, 1), (ADOPT, SIT_OUT, SIT_OUT), (1, 1, 1), (ADOPT, ADOPT, ADOPT)]
+
+
+def after(steps):
+    """A group of three, and what the last of these steps gave."""
     env = parallel_env(size=3, problem="replay", rewards=[[1, 0], [0.25, 1]], render_mode="ansi")
-    assert shown(env.reset(seed=0)[0]) == [NOBODY] * 3
-    seen, *_ = step(env, 0, 0, 1)
+    given = env.reset(seed=0)
+    for actions in TWO_ROUNDS[:steps]:
+        given = step(env, *actions)
+    return env, given
+
+
+def test_nobody_is_shown_in_the_first_round():
+    _, (seen, _) = after(0)
+    assert shown(seen) == [NOBODY] * 3
+
+
+def test_each_sees_the_signal_of_the_option_that_it_considers():
+    _, (seen, *_) = after(1)
     assert [each.tolist() for each in seen.values()][1:] == [[0, 1, 1, 0, 1, 0], [0, 1, 0, 0, 0, 1]]
-    seen, rewards, terminated, *_ = step(env, ADOPT, SIT_OUT, SIT_OUT)
+
+
+def test_only_those_who_adopted_are_copied():
+    env, (seen, *_) = after(2)
     assert shown(seen) == [0, 0, 0]
-    assert not any([*rewards.values(), *terminated.values()])
     assert env.render().splitlines()[0] == "round 1 of 2: 2 sat out"
-    _, rewards, *_, infos = step(env, 1, 1, 1)
-    assert not any([*rewards.values(), *infos.values()])
-    _, rewards, terminated, _, infos = step(env, ADOPT, ADOPT, ADOPT)
-    assert list(rewards.values()) == [0.25, 0, 0]
+
+
+def test_an_adoption_is_paid_in_the_next_round():
+    (_, (_, at_once, *_)), (_, (_, on_considering, *_)) = after(2), after(3)
+    assert not any([*at_once.values(), *on_considering.values()])
+    assert list(after(4)[1][1].values()) == [0.25, 0, 0]
+
+
+def test_the_episode_ends_after_its_last_round_and_gives_its_regret():
+    for steps in (2, 3):
+        assert not any(after(steps)[1][2].values())
+    assert not any(after(3)[1][4].values())
+    _, (_, _, terminated, _, infos) = after(4)
     assert all(terminated.values())
     assert infos["individual_2"]["regret"] == 1.25 - (0.5 + 0.25)
+
+
+def test_a_step_after_the_end_is_refused():
+    env, _ = after(4)
     with pytest.raises(ResetNeeded):
         env.step({})
 

@@ -26,14 +26,24 @@ def leader(problem):
     return compare(problem, {"ftl": policies.FollowTheLeader()}, runs=1)
 
 
-def test_prices_become_log_returns(prices, tmp_path):
+@pytest.fixture
+def of_prices(prices, tmp_path):
     leader(Replay(prices, kind="prices")).save(tmp_path / "result.nc")
-    result = load(tmp_path / "result.nc")
-    assert result.regret("ftl") == pytest.approx(math.log(2 / 1.5))  # it starts half and half
-    assert "prices.csv, log returns of prices in [-0.6931, 0.6931]" in str(result)
-    assert "hindsight is [, with a total log return of 1.38629" in str(result)
-    assert "Options: [, $a$." in str(result)
-    axes = result.plot(tmp_path / "plot.png").axes[0]
+    return load(tmp_path / "result.nc")
+
+
+def test_prices_become_log_returns(of_prices):
+    assert of_prices.regret("ftl") == pytest.approx(math.log(2 / 1.5))  # it starts half and half
+
+
+def test_a_saved_result_says_that_its_rewards_are_log_returns(of_prices):
+    assert "prices.csv, log returns of prices in [-0.6931, 0.6931]" in str(of_prices)
+    assert "hindsight is [, with a total log return of 1.38629" in str(of_prices)
+    assert "Options: [, $a$." in str(of_prices)
+
+
+def test_a_plot_of_prices_is_dated(of_prices, tmp_path):
+    axes = of_prices.plot(tmp_path / "plot.png").axes[0]
     assert [each.get_text() for each in axes.get_xticklabels()] == ["2024-01-02", "2024-01-03"]
 
 

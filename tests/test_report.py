@@ -20,19 +20,32 @@ def test_intervals_are_corrected_for_the_number_of_pairs():
     assert ranking.gap(0, 5).estimate.interval == pytest.approx(expected)
 
 
-def test_a_report_calls_ties_ties_and_keeps_text_as_text(tmp_path):
+@pytest.fixture
+def twins():
     entrants = {
         "<script>alert(1)</script>": policies.UCB1(),
         "twin": policies.UCB1(),
         "dice": policies.Uniform(),
     }
-    result = compare(problems.Bernoulli([0.9, 0.1]), entrants, 200, 30)
-    write_report(result, tmp_path / "page.html")
-    page = (tmp_path / "page.html").read_text("utf-8")
+    return compare(problems.Bernoulli([0.9, 0.1]), entrants, 200, 30)
+
+
+@pytest.fixture
+def page(twins, tmp_path):
+    write_report(twins, tmp_path / "page.html")
+    return (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_a_report_runs_no_script_and_fetches_nothing(page):
     assert "<script" not in page
     assert not re.search(r'(src|href)="(?!data:|#)', page)
+
+
+def test_a_report_calls_ties_ties(page):
     assert (page.count(">1–2<"), page.count("(tie)"), page.count("<b>")) == (2, 1, 2 + 2)
 
+
+def test_a_reports_code_gives_its_result_again(twins, page):
     names = {}
     exec(html.unescape(re.search(r"<pre>(.*)</pre>", page, re.DOTALL)[1]), names)
-    assert str(names["result"]) == str(result)
+    assert str(names["result"]) == str(twins)

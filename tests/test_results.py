@@ -34,10 +34,13 @@ def test_a_difference_is_a_paired_t_interval(result):
     )
 
 
-def test_a_bound_stands_only_beside_its_kind_and_scales_with_the_range(result):
+def test_a_bound_stands_only_beside_its_kind(result):
     assert "52.41" in str(result.table("hindsight"))  # sqrt(5000 ln 3 / 2)
     assert "52.41" not in str(result.table("dynamic"))
     assert set(result.record("ucb").about.bounds) == {"pseudo"}
+
+
+def test_a_bound_scales_with_the_range():
     scaled = compare(
         problems.Replay(np.eye(3).repeat(9, 0) * 10, reward_range=(0, 10)), ENTRANTS, runs=1
     )
@@ -142,13 +145,26 @@ def test_the_plot_shows_curves_bounds_and_the_lower_rate(result, tmp_path):
     assert "proven bound at the horizon" in lines
 
 
-def test_labels_stay_text(tmp_path):
+@pytest.fixture
+def odd():
     labels = ["[red]<b>$\\frac{$", "_hidden", "=1+1", "bell\x1b[2J"]
-    odd = compare(PROBLEM, dict.fromkeys(labels, policies.UCB1()), 5, 3)
-    assert labels[0] in str(odd)
+    return compare(PROBLEM, dict.fromkeys(labels, policies.UCB1()), 5, 3)
+
+
+def test_labels_stay_text_in_a_terminal(odd):
+    assert odd.labels[0] in str(odd)
     assert "\x1b" not in str(odd)
+
+
+def test_labels_stay_text_in_a_notebook(odd):
     assert "<b>" not in odd._repr_html_()
+
+
+def test_labels_stay_text_in_a_spreadsheet(odd):
     assert "\n'=1+1," in as_csv(odd.summary())
+
+
+def test_labels_stay_text_in_a_plot(odd, tmp_path):
     assert len(odd.plot(tmp_path / "plot.png").axes[0].get_legend().get_texts()) == 4
 
 

@@ -195,23 +195,43 @@ def test_loading_runs_no_code_from_the_file(tmp_path):
     assert not (tmp_path / "made").exists()
 
 
-def test_what_does_not_fit_is_refused(tmp_path):
+@pytest.mark.parametrize(
+    "problem, cause",
+    [
+        (problems.Redrawn(5), "trained with 3 options, and cannot play 5"),
+        (problems.Gaussian(), "unbounded"),
+    ],
+)
+def test_a_problem_that_does_not_fit_the_model_is_refused(problem, cause):
+    with pytest.raises(ValueError, match=cause):
+        compare(problem, [sb3.Trained(untrained())])
+
+
+def test_a_models_agent_refuses_a_bad_reward():
     policy = sb3.Trained(untrained())
-    with pytest.raises(ValueError, match="trained with 3 options, and cannot play 5"):
-        compare(problems.Redrawn(5), [policy])
-    with pytest.raises(ValueError, match="unbounded"):
-        compare(problems.Gaussian(), [policy])
     with pytest.raises(ValueError, match="the reward"):
         policy.agent(3, 10).update(0, np.nan)
+
+
+def test_a_model_of_another_environment_is_refused():
     with pytest.raises(ValueError, match="not trained on a socialbandit"):
         sb3.Trained(PPO("MlpPolicy", "CartPole-v1"))
+
+
+def test_a_network_with_an_unknown_memory_is_refused():
     (recurrent := untrained()).policy.memory = torch.nn.LSTM(1, 1)
     with pytest.raises(ValueError, match="recurrent"):
         sb3.Trained(recurrent)
+
+
+def test_a_file_that_is_no_model_is_refused(tmp_path):
     with pytest.raises(FileNotFoundError):
         sb3.Trained(tmp_path / "missing")
     with pytest.raises(ValueError, match="cannot read"):
         sb3.Trained(__file__)
+
+
+def test_a_misspelt_environment_gets_a_suggestion():
     with pytest.raises(ValueError, match="Did you mean"):
         sb3.make_vec_env("socialbandit/OptionQuality-v1")
 

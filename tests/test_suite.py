@@ -92,17 +92,29 @@ def test_a_policy_is_ranked_on_the_problems_that_it_can_take():
     assert "Left out" in table.notes[-1]
 
 
-def test_the_suite_command_scores_saves_plots_and_reports(tmp_path):
-    saved, radar = tmp_path / "suite.nc", tmp_path / "radar.png"
+@pytest.fixture(scope="module")
+def scored(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scored")
     done = run_cli(
-        "suite", "--policy", "gaussian-thompson", "--quick", "--save", saved, "--plot", radar,
-        "--format", "json",
+        "suite", "--policy", "gaussian-thompson", "--quick", "--save", folder / "suite.nc",
+        "--plot", folder / "radar.png", "--format", "json",
     )  # fmt: skip
-    own = json.loads(done.stdout)["scores"][0]
-    assert own == suite.SuiteRun.load(saved).scores()[0].as_data() | {"reference": False}
-    assert radar.read_bytes().startswith(b"\x89PNG")
-    assert run_cli("report", saved).exit_code == 0
-    page = (tmp_path / "suite.html").read_text("utf-8")
+    return folder, json.loads(done.stdout)["scores"][0]
+
+
+def test_the_suite_command_saves_the_scores_that_it_prints(scored):
+    folder, printed = scored
+    saved = suite.SuiteRun.load(folder / "suite.nc").scores()[0]
+    assert printed == saved.as_data() | {"reference": False}
+
+
+def test_the_suite_command_plots(scored):
+    assert (scored[0] / "radar.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_saved_suite_run_has_a_report(scored):
+    assert run_cli("report", scored[0] / "suite.nc").exit_code == 0
+    page = (scored[0] / "suite.html").read_text("utf-8")
     assert page.count("<img") == 1 + 9
     assert '<td class="words">2. uniform play</td><td><b>' in page
 

@@ -81,7 +81,8 @@ def test_data_frames(file):
     assert_clean(data.read_table(pd.read_csv(file(CLEAN), index_col=0, parse_dates=True)).select())
 
 
-def test_workbooks(tmp_path):
+@pytest.fixture
+def workbook(tmp_path):
     book, path = openpyxl.Workbook(), tmp_path / "book.XLSX"
     book.active.append(["Read me"])
     sheet = book.create_sheet("load")
@@ -90,14 +91,30 @@ def test_workbooks(tmp_path):
     for day, (a, b) in enumerate([(1.5, -2), (1234.25, None), (0.125, "4")]):
         sheet.append([None, datetime.datetime(2024, 1, 30) + datetime.timedelta(day), a, b])
     book.save(path)
-    assert_clean(data.read_table(path).select())
-    book.copy_worksheet(sheet)["C6"] = "#DIV/0!"
-    book.save(path)
-    assert_clean(data.read_table(path, sheet="load").select())
+    return path
+
+
+@pytest.fixture
+def two_tables(workbook):
+    book = openpyxl.load_workbook(workbook)
+    book.copy_worksheet(book["load"])["C6"] = "#DIV/0!"
+    book.save(workbook)
+    return workbook
+
+
+def test_the_one_table_of_a_workbook_is_found(workbook):
+    assert_clean(data.read_table(workbook).select())
+
+
+def test_one_of_several_sheets_must_be_named(two_tables):
+    assert_clean(data.read_table(two_tables, sheet="load").select())
     with pytest.raises(ValueError, match="several sheets"):
-        data.read_table(path)
+        data.read_table(two_tables)
+
+
+def test_a_cell_with_an_error_is_named(two_tables):
     with pytest.raises(ValueError, match="row 6, column 'café': '#DIV/0!'"):
-        data.read_table(path, sheet="load Copy").select()
+        data.read_table(two_tables, sheet="load Copy").select()
 
 
 @pytest.mark.parametrize(
@@ -257,6 +274,9 @@ def test_counts_are_paired_with_signals_by_name(file):
     for found in (one, two):
         assert found.counts.tolist() == [[5, 7], [6, 3]]
         assert found.signals.tolist() == [[1, 0], [1, 1]]
+
+
+def test_missing_and_impossible_signals_are_named(file):
     with pytest.raises(ValueError, match="'b' has no signals"):
         data.read_counts(file("a,b,signal_a\n5,7,1\n"))
     with pytest.raises(ValueError, match="row 2, column 'signal_a': a signal must be in"):

@@ -110,19 +110,24 @@ def test_invalid_actions_are_refused_and_change_nothing(bad):
     assert_same(*(each.step(np.ones(3, int)) for each in (native, loop)))
 
 
-def test_steps_out_of_order_and_bad_resets_are_refused():
+def test_steps_out_of_order_are_refused():
     env = gymnasium.make_vec(MAIN, 3, horizon=1, autoreset_mode="Disabled")
     with pytest.raises(ResetNeeded):
         env.step([0, 0, 0])
     with pytest.raises(ResetNeeded):
         env.reset(options={"reset_mask": np.array([True, False, False])})
-    for bad in ({"seed": -1}, {"seed": [1, 2]}, {"options": {"reset_mask": [0, 1, 2]}}):
-        with pytest.raises(ValueError, match=r"seed|reset_mask"):
-            env.reset(**bad)
     env.reset()
     env.step([0, 0, 0])
     with pytest.raises(ResetNeeded):
         env.step([0, 0, 0])
+
+
+@pytest.mark.parametrize(
+    "bad", [{"seed": -1}, {"seed": [1, 2]}, {"options": {"reset_mask": [0, 1, 2]}}]
+)
+def test_a_bad_reset_is_refused(bad):
+    with pytest.raises(ValueError, match=r"seed|reset_mask"):
+        gymnasium.make_vec(MAIN, 3, autoreset_mode="Disabled").reset(**bad)
 
 
 def test_very_many_options_match_until_the_batch_is_too_large():

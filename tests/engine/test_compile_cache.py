@@ -35,17 +35,20 @@ def first_run(tmp_path_factory):
     return cache, run(cache).stdout
 
 
-def test_a_second_process_compiles_nothing_and_an_edited_callee_is_never_stale(tmp_path):
+def test_a_second_process_compiles_nothing(first_run):
+    cache, actions = first_run
+    second = run(cache)
+    assert (second.stdout, "Compiling" in second.stderr) == (actions, False)
+
+
+def test_an_edited_callee_is_never_stale(tmp_path):
     shutil.copytree(Path(socialbandit.__file__).parent, tmp_path / "socialbandit")
 
     def run_the_copy():
         return run(tmp_path / "cache", cwd=tmp_path, PYTHONPATH="")
 
-    first, second = run_the_copy(), run_the_copy()
-    assert "Compiling" in first.stderr
-    assert "Compiling" not in second.stderr
-    assert second.stdout == first.stdout
-
+    assert "Compiling" in run_the_copy().stderr
+    assert "Compiling" not in run_the_copy().stderr
     callee = tmp_path / "socialbandit" / "engine" / "streams.py"
     callee.write_text(callee.read_text().replace("to_unit_interval(word(key, index))", "0.5"))
     assert run_the_copy().stdout.strip() == str([500] * 5)

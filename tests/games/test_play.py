@@ -85,10 +85,13 @@ def test_regrets_are_the_gains_of_the_best_deviations(data, shape):
     assert found.payoffs == pytest.approx([np.sum(joint * each) for each in payoffs], abs=1e-12)
 
 
-def test_the_three_kinds_of_equilibrium_differ():
+def test_a_coarse_equilibrium_need_not_be_correlated():
     never_tie = games.incentives("rock-paper-scissors", (1 - np.eye(3)) / 6)
     assert never_tie.coarse_distance == pytest.approx(0, abs=1e-15)
     assert never_tie.correlated_distance == pytest.approx(0.5)
+
+
+def test_a_correlated_equilibrium_need_not_be_nash():
     lights = games.incentives("chicken", [[0.5, 0.25], [0.25, 0]])
     assert lights.correlated_distance == 0
     assert lights.nash_distance == pytest.approx(0.75 * (5.25 - 5))
@@ -142,6 +145,9 @@ def test_fictitious_play_cycles_on_shapleys_game_with_growing_periods():
     assert len(visits) > 8
     assert visits[6:] == visits[:-6]
     assert (np.diff(lengths[2:-1]) > 0).all()
+
+
+def test_fictitious_play_on_shapleys_game_converges_only_from_the_diagonal():
     late = games.fictitious_play("shapley", 10**6, (0, 1))
     assert late.history.nash_distance[late.rounds > 100].min() > 0.1
     assert games.fictitious_play("shapley", 10**6, (0, 0)).nash_distance < 0.01
@@ -153,10 +159,14 @@ def test_other_policies_learn_to_defect_against_no_regret(policy):
     assert outcome.joint[1, 1] > 0.9
 
 
-def test_bandit_play_averages_actions_and_follows_the_seed():
-    first, again, other = (games.play("chicken", "exp3", 501, seed) for seed in (0, 0, 1))
+def test_bandit_play_averages_actions_that_each_player_draws():
+    first = games.play("chicken", "exp3", 501)
     assert first.joint * 501 == pytest.approx((first.joint * 501).round())
     assert first.joint[0, 1] > 0, "the players must not share their draws"
+
+
+def test_bandit_play_follows_the_seed():
+    first, again, other = (games.play("chicken", "exp3", 501, seed) for seed in (0, 0, 1))
     assert np.array_equal(first.joint, again.joint)
     assert not np.array_equal(first.joint, other.joint)
 

@@ -1,4 +1,4 @@
-"""What must hold of every built-in policy. One test a policy, so that each is compiled once."""
+"""What must hold of every built-in policy."""
 
 import pickle
 
@@ -10,6 +10,19 @@ from socialbandit import check_policy, compare, policies, problems
 
 WITH_NO_CONTEXT = [name for name, cls in policies.catalogue.items() if not cls.needs_context]
 SIGNALS = (np.random.default_rng(1).random((100, 3)) < [0.3, 0.5, 0.7]).astype(float)
+
+
+# The scope keeps a policy's tests together, so that one process compiles it.
+@pytest.fixture(scope="module", params=WITH_NO_CONTEXT)
+def any_policy(request):
+    return policies.catalogue.build(request.param)
+
+
+@pytest.fixture
+def policy(any_policy):
+    if isinstance(any_policy, policies.BayesOptimal):
+        pytest.skip("the horizon is beyond its limit")
+    return any_policy
 
 
 def play(policy, agent, rounds):
@@ -25,7 +38,11 @@ def regret(policy, qualities, horizon, runs, seed=0):
     return compare(problems.Bernoulli(qualities), {"it": policy}, horizon, runs, seed).regret("it")
 
 
-def bad_rewards_are_named_and_change_nothing(policy):
+def test_the_contract_holds(any_policy):
+    check_policy(any_policy)
+
+
+def test_bad_rewards_are_named_and_change_nothing(policy):
     agent = policy.agent(3, 100, reward_range=(0, 1))
     for bad in (np.nan, np.inf, 1.5, -0.1):
         with pytest.raises(ValueError, match=str(bad)):
@@ -36,19 +53,19 @@ def bad_rewards_are_named_and_change_nothing(policy):
     assert play(policy, agent, SIGNALS) == play(policy, untouched, SIGNALS)
 
 
-def a_range_rescales_rewards(policy):
+def test_a_range_rescales_rewards(policy):
     scaled = play(policy, policy.agent(3, 100, reward_range=(0, 10)), 10 * SIGNALS)
     assert scaled == play(policy, policy.agent(3, 100, reward_range=(0, 1)), SIGNALS)
 
 
-def a_pickled_agent_goes_on(policy):
+def test_a_pickled_agent_goes_on(policy):
     agent = policy.agent(3, 100)
     early = play(policy, agent, SIGNALS[:50])
     late = play(policy, pickle.loads(pickle.dumps(agent)), SIGNALS[50:])
     assert early + late == play(policy, policy.agent(3, 100), SIGNALS)
 
 
-def degenerate_problems_have_right_answers(policy):
+def test_degenerate_problems_have_right_answers(policy):
     if policy.feedback == "advice":
         assert (regret(policy, [1], 50, 9) == 0).all()
     else:
@@ -57,9 +74,9 @@ def degenerate_problems_have_right_answers(policy):
     assert np.isfinite(regret(policy, [0, 1, 0], 200, 1)).all()
 
 
-def extreme_rewards_and_logged_actions_are_survived(policy):
+def test_extreme_rewards_and_logged_actions_are_survived(policy):
     if policy.feedback == "advice":
-        return
+        pytest.skip("a voter is told only who was right")
     random, agent = np.random.default_rng(5), policy.agent(3, 400)
     rounds = np.r_[[[1 - 1e-9, 0.5, 1e-300]] * 100, random.beta(0.1, 0.1, (200, 3))]
     play(policy, agent, rounds)
@@ -69,19 +86,20 @@ def extreme_rewards_and_logged_actions_are_survived(policy):
     assert np.isfinite(getattr(agent, "probabilities", 0)).all()
 
 
-def the_order_of_options_does_not_matter(policy):
-    forward = regret(policy, [0.8, 0.5, 0.2], 12, 4000)
-    assert_mean(forward - regret(policy, [0.2, 0.5, 0.8], 12, 4000, seed=1), 0)
+def test_the_order_of_options_does_not_matter(any_policy):
+    forward = regret(any_policy, [0.8, 0.5, 0.2], 12, 4000)
+    assert_mean(forward - regret(any_policy, [0.2, 0.5, 0.8], 12, 4000, seed=1), 0)
 
 
-def ties_are_broken_at_random(policy):
-    if policy.feedback == "bandit":
-        for option in range(3):
-            first_plays = 3000 - regret(policy, np.eye(3)[option], 1, 3000).sum()
-            assert abs(first_plays - 1000) <= 100
+def test_ties_are_broken_at_random(any_policy):
+    if any_policy.feedback != "bandit":
+        pytest.skip("it is scored on its probabilities or its vote")
+    for option in range(3):
+        first_plays = 3000 - regret(any_policy, np.eye(3)[option], 1, 3000).sum()
+        assert abs(first_plays - 1000) <= 100
 
 
-def it_learns_and_keeps_its_bound(policy):
+def test_it_learns_and_keeps_its_bound(policy):
     qualities = np.linspace(0.95, 0.35, 13)  # enough options to index each run's own row
     result = compare(problems.Bernoulli(qualities), {"it": policy}, 20_000, 32)
     mean = result.regret("it").mean()
@@ -90,26 +108,9 @@ def it_learns_and_keeps_its_bound(policy):
     assert mean < 2 / 3 * uniforms or policy.name == "uniform"
 
 
-def test_bayes_optimal_within_its_sizes():
-    check_policy(policy := policies.BayesOptimal())
-    assert (regret(policy, [0.4], 50, 9) == 0).all()
-    assert np.isfinite(regret(policy, [0, 1, 0], 20, 1)).all()
-    the_order_of_options_does_not_matter(policy)
-    ties_are_broken_at_random(policy)
-
-
-@pytest.mark.parametrize("name", [name for name in WITH_NO_CONTEXT if name != "bayes-optimal"])
-def test_policy(name):
-    policy = policies.catalogue.build(name)
-    check_policy(policy)
-    bad_rewards_are_named_and_change_nothing(policy)
-    a_range_rescales_rewards(policy)
-    a_pickled_agent_goes_on(policy)
-    degenerate_problems_have_right_answers(policy)
-    extreme_rewards_and_logged_actions_are_survived(policy)
-    the_order_of_options_does_not_matter(policy)
-    ties_are_broken_at_random(policy)
-    it_learns_and_keeps_its_bound(policy)
+def test_bayes_optimal_has_right_answers_within_its_sizes():
+    assert (regret(policies.BayesOptimal(), [0.4], 50, 9) == 0).all()
+    assert np.isfinite(regret(policies.BayesOptimal(), [0, 1, 0], 20, 1)).all()
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,10 @@ def test_bernoulli_signals_are_independent_with_the_right_means():
     assert_mean((rewards[..., 0] * rewards[..., 1]).ravel(), 0.24)
     assert_mean((rewards[::2, :, 0] * rewards[1::2, :, 0]).ravel(), 0.64)
     assert_mean((rewards[:, ::2, 0] * rewards[:, 1::2, 0]).ravel(), 0.64)
-    assert (rewards[..., 2:] == [0, 1]).all()
+
+
+def test_qualities_of_0_and_1_are_certain():
+    assert (draw(problems.Bernoulli([0, 1]), 50)[0] == [0, 1]).all()
 
 
 def test_redrawn_qualities_follow_the_prior_and_last_the_run():

@@ -95,6 +95,10 @@ def test_without_the_size_only_the_ratio_is_known():
         assert found.ratio.estimate == pytest.approx(3, abs=0.02)
         assert isinstance(found.group, StochasticMWU)
         assert "do not identify alpha, beta" in str(found)
+
+
+def test_a_symmetric_rule_is_known_without_the_size():
+    counts, signals = observe(1, 10**6, (0.05, 0.2, 0.6))
     assert fit(counts, signals, symmetric=True).beta.estimate == pytest.approx(0.75, abs=0.002)
 
 

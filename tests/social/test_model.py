@@ -114,11 +114,19 @@ def test_huge_types_adopt_at_their_own_rates():
 def test_people_who_differ_are_known_by_content():
     betas = np.linspace(0.5, 1, 5000)
     group = SocialGroup(beta=betas)
-    assert group.size == 5000
     assert pickle.loads(pickle.dumps(group)) == group == SocialGroup(beta=list(betas))
     betas[2500] += 1e-9
     assert SocialGroup(beta=betas).settings()["beta"] != group.settings()["beta"]
+
+
+def test_the_settings_of_many_people_are_short():
+    group = SocialGroup(beta=np.linspace(0.5, 1, 5000))
     assert len(str(group.settings())) < 300
+
+
+def test_a_size_that_was_implied_by_a_list_goes_with_it():
+    group = SocialGroup(beta=np.linspace(0.5, 1, 5000))
+    assert group.size == 5000
     assert dataclasses.replace(group, beta=0.7).size == 1000
 
 

@@ -12,15 +12,34 @@ from socialbandit.results.statistics import Estimate
 from socialbandit.social import bounds
 
 
-def test_every_study_runs_and_bears_the_paper_out(tmp_path):
-    printed = run_cli("paper", "--quick", "--out", tmp_path, "--format", "json")
-    studies = json.loads(printed.stdout)
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("paper")
+
+
+@pytest.fixture(scope="module")
+def studies(folder):
+    printed = run_cli("paper", "--quick", "--out", folder, "--format", "json")
     assert printed.exit_code == 0
-    assert {path.stem for path in tmp_path.iterdir()} == set(studies) == set(STUDIES)
+    return json.loads(printed.stdout)
+
+
+def test_every_study_runs_and_is_plotted(studies, folder):
+    assert {path.stem for path in folder.iterdir()} == set(studies) == set(STUDIES)
+
+
+def test_the_infinite_groups_theorem_holds_where_it_says_anything(studies):
     verdicts = [row["verdict"] for row in studies["theorem-4.3"]["rows"]]
     assert verdicts == ["holds"] * 4 + ["says nothing"] * 2
+
+
+def test_the_finite_groups_theorem_applies_to_no_size_that_can_be_run(studies):
     assert {row["verdict"] for row in studies["theorem-4.4"]["rows"]} == {"does not apply"}
-    for name, finding in {
+
+
+@pytest.mark.parametrize(
+    "name, finding",
+    {
         "lemma-4.5": "The gap falls as 1/sqrt(N)",
         "both-steps": "Both steps are needed",
         "size": "the smallest group within 10%",
@@ -28,8 +47,10 @@ def test_every_study_runs_and_bears_the_paper_out(tmp_path):
         "change": "0 for fixed",
         "best-beta": "regret falls as 1/sqrt(T)",
         "fit": "intervals cover",
-    }.items():
-        assert finding in " ".join(studies[name]["findings"])
+    }.items(),
+)
+def test_a_study_bears_the_paper_out(studies, name, finding):
+    assert finding in " ".join(studies[name]["findings"])
 
 
 def test_a_broken_rule_fails_the_command(tmp_path, monkeypatch):

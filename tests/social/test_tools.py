@@ -133,13 +133,23 @@ def test_popularity_replays_the_runs_of_compare(problem):
     assert regrets == pytest.approx(expected[chosen])
 
 
-def test_a_huge_group_shadows_the_infinite_population(tmp_path):
+@pytest.fixture
+def seen():
     group = SocialGroup(10**12, beta=0.7, alpha=0.1, start=np.arange(1, 9) / 36)
-    seen = popularity(problems.CopyTrading(8), group, 1500, [0, 1])
+    return popularity(problems.CopyTrading(8), group, 1500, [0, 1])
+
+
+def test_a_huge_group_shadows_the_infinite_population(seen):
     assert seen.shares == pytest.approx(seen.infinite_shares, abs=1e-3)
     assert seen.sitting_out == pytest.approx(seen.infinite_sitting_out, abs=1e-3)
+
+
+def test_popularity_as_a_frame(seen):
     frame = seen.to_frame().set_index(["run", "round", "option"])
     assert frame.loc[(1, 10, "2"), "adopters"] == seen.counts[1, 9, 2]
+
+
+def test_a_plot_of_many_options_gathers_the_least_popular(seen, tmp_path):
     legend = [text.get_text() for text in seen.plot(tmp_path / "a.png").legends[0].get_texts()]
     assert legend[:2] == ["sitting out", "others"]
 
@@ -152,40 +162,63 @@ def test_popularity_refuses_bad_runs(runs, horizon):
         popularity(problems.Bernoulli(), SocialGroup(), horizon, runs)
 
 
-def test_bounds_say_when_they_say_nothing():
+def test_the_infinite_groups_bound_says_nothing_from_a_beta_of_0_583():
     assert bounds.infinite_regret(0.582, 0.001, 10, 1000).informative
     vacuous = bounds.infinite_regret(0.583, 0.001, 10, 1000)
-    assert vacuous.applies
-    assert vacuous.caveat == "says nothing"
+    assert (vacuous.applies, vacuous.caveat) == (True, "says nothing")
+
+
+def test_a_bound_above_the_gap_says_nothing():
     assert not bounds.infinite_regret(0.55, 0.001, 10, 1000, gap=0.3).informative
+
+
+def test_the_finite_groups_bound_says_nothing_from_a_beta_of_0_542():
     assert bounds.group_regret(0.541, 0.001, 10, 1000, 10**2000).informative
     assert bounds.group_regret(0.542, 0.001, 10, 1000, 10**2000).caveat == "says nothing"
 
 
-def test_bounds_say_when_they_apply():
+def test_a_bound_applies_from_its_shortest_horizon():
     assert [bounds.infinite_regret(0.55, 0, 10, T).applies for T in (57, 58)] == [False, True]
-    assert [bounds.regret_from_start(0.55, 0, [0.01, 0.99], T).applies for T in (114, 115)] == [
-        False,
-        True,
-    ]
-    assert not bounds.regret_from_start(0.55, 0, [0, 1], 10**9).applies
-    assert not bounds.group_regret(0.54, 0.001, 10, 1000, 10**12).applies
-    assert not bounds.best_share(0.51, 0, 2, 1000, lead=0).applies
-    for beta in (0.5, 0.75, 1):
-        assert not bounds.infinite_regret_at_any_horizon(beta, 0, 2, 10).applies
-        assert not bounds.group_regret(beta, 0, 2, 10, 100).applies
-        assert not bounds.closeness(beta, 0, 2, 10**6, 100).applies
+    handicapped = [bounds.regret_from_start(0.55, 0, [0.01, 0.99], T) for T in (114, 115)]
+    assert [each.applies for each in handicapped] == [False, True]
 
 
-def test_bounds_by_hand():
+@pytest.mark.parametrize(
+    "bound",
+    [
+        bounds.regret_from_start(0.55, 0, [0, 1], 10**9),
+        bounds.group_regret(0.54, 0.001, 10, 1000, 10**12),
+        bounds.best_share(0.51, 0, 2, 1000, lead=0),
+    ],
+    ids=["an option with no share", "too few people", "no lead"],
+)
+def test_a_bound_does_not_apply_outside_its_conditions(bound):
+    assert not bound.applies
+
+
+@pytest.mark.parametrize("beta", [0.5, 0.75, 1])
+def test_no_bound_applies_outside_the_papers_range_of_beta(beta):
+    assert not bounds.infinite_regret_at_any_horizon(beta, 0, 2, 10).applies
+    assert not bounds.group_regret(beta, 0, 2, 10, 100).applies
+    assert not bounds.closeness(beta, 0, 2, 10**6, 100).applies
+
+
+def test_the_size_needed_by_hand():
     delta = math.log(0.54 / 0.46)
     assert 1300 < bounds.log10_size_needed(0.54, delta**2 / 6, 10) < 1310
     assert bounds.log10_size_needed(0.54, delta**2 / 6, 10, True) == pytest.approx(550, abs=1)
-    assert bounds.closeness(0.7, 0.1, 3, 2, 10**10).value == pytest.approx(0.092923, abs=1e-6)
-    assert bounds.best_share(0.54, 0, 2, 100, 0.8).value == pytest.approx(0.398715, abs=1e-6)
-    assert bounds.infinite_regret_at_any_horizon(0.54, 0.001, 2, 100).value == pytest.approx(
-        0.240992, abs=1e-6
-    )
+
+
+@pytest.mark.parametrize(
+    "bound, value",
+    [
+        (bounds.closeness(0.7, 0.1, 3, 2, 10**10), 0.092923),
+        (bounds.best_share(0.54, 0, 2, 100, 0.8), 0.398715),
+        (bounds.infinite_regret_at_any_horizon(0.54, 0.001, 2, 100), 0.240992),
+    ],
+)
+def test_a_bound_by_hand(bound, value):
+    assert bound.value == pytest.approx(value, abs=1e-6)
 
 
 def test_the_best_beta_is_the_one_that_the_chain_prefers():
