@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+LEAST_SECONDS = 0.25
+"""A short job is repeated for this long, since a few timings of it would all share one hiccup."""
+
 
 class Figure(NamedTuple):
     """Our cost beside a baseline's, measured in the same run and in the same unit."""
@@ -23,8 +26,8 @@ class Figure(NamedTuple):
 
 def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
     """The shortest of a few timings, after one that warms up. With no repeats, that one."""
-    times = []
-    for _ in range(1 + repeats):
+    times: list[float] = []
+    while len(times) <= repeats or (repeats and sum(times[1:]) < LEAST_SECONDS):
         started = time.perf_counter()
         work()
         times.append(time.perf_counter() - started)

@@ -97,7 +97,7 @@ class Stochastic(Problem):
     @property
     def _rounds_in_a_block(self) -> int:
         """SciPy's numbers may depend on it, so it does not depend on the runs."""
-        return int(np.clip(2**14 // max(len(self._by_scipy), 1), 64, 2048))
+        return int(np.clip(2**17 // max(len(self._by_scipy), 1), 128, 2048))
 
     @cached_property
     def _packed(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
