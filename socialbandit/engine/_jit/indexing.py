@@ -23,6 +23,7 @@ from socialbandit.engine._jit.lanes import (
     vector,
     width_of,
 )
+from socialbandit.engine._jit.machine import CONVERTS_TO_64_BITS
 from socialbandit.engine.errors import NO_SUCH_ROW
 
 INT32, INT64 = ir.IntType(32), ir.IntType(64)
@@ -113,7 +114,9 @@ def _lane_pointers(builder: Any, data: Any, rows: Any, interleaved: bool) -> lis
     width = width_of(rows)
     if width == 1:
         return [builder.gep(data, [builder.fptosi(rows, INT64)])]
-    whole = builder.fptosi(rows, vector(INT64, width))
+    as_long = CONVERTS_TO_64_BITS or not interleaved  # 32 bits hold any table's rows
+    whole = builder.fptosi(rows, vector(INT64 if as_long else INT32, width))
+    whole = builder.sext(whole, vector(INT64, width))
     if interleaved:
         whole = builder.add(builder.mul(whole, whole.type(width)), whole.type(list(range(width))))
     return [builder.gep(data, [builder.extract_element(whole, INT32(k))]) for k in range(width)]
