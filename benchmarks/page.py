@@ -11,6 +11,7 @@ from pathlib import Path
 PAGE = Path(__file__).parent.parent / "docs" / "speed.md"
 SECTIONS = {
     "standard": "Against hand-written NumPy, JAX and Numba",
+    "avx2": "Without AVX-512",
     "shapes": "Other shapes",
     "libraries": "Against bandit libraries",
     "linear": "Contextual bandits",
@@ -24,6 +25,7 @@ SECTIONS = {
     "networks": "Groups on networks",
     "games": "Games",
     "forecasts": "Combining forecasts",
+    "growth": "Ten times the size",
     "scale": "Scale",
 }
 PACKAGES = ("numpy", "numba", "jax", "pymab", "river", "gymnax", "quantecon", "noregret")
@@ -37,9 +39,10 @@ def introduction() -> str:
     return (
         "# Speed\n\n`make speed` writes this page. A ratio is the baseline's cost over ours, both"
         " measured in the same run, warm, through the public interface, as the best of a few"
-        " timings. Everything is on one core unless it says otherwise.\n\n"
+        " timings, or of as many as fill a quarter of a second. Everything is on one core unless it"
+        " says otherwise.\n\n"
         f"Measured on an {processor} ({vectors} AVX-512), with Python {platform.python_version()},"
-        f" {versions}. Narrower vector units gain less.\n\n{LOSSES.read_text('utf-8')}"
+        f" {versions}.\n\n{LOSSES.read_text('utf-8')}"
     )
 
 
