@@ -1,5 +1,6 @@
 """The `socialbandit` command. To add a subcommand, add a file to `commands`."""
 
+import gc
 import importlib
 import logging
 import pkgutil
@@ -23,6 +24,7 @@ for found in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    gc.freeze()  # the imports are here to stay, so no collection need walk through them
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     logger = logging.getLogger("socialbandit")
     logger.setLevel(logging.INFO)

@@ -1,9 +1,11 @@
 """Compile a function for given argument types."""
 
+import gc
 import hashlib
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -48,11 +50,23 @@ class _AnnounceCompiling(event.Listener):
         pass
 
 
+@contextmanager
+def _collecting_later() -> Iterator[None]:
+    """Numba makes so many objects that the collector would take a tenth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def machine_code(function: Any, arguments: tuple[Any, ...], release_gil: bool) -> MachineCode:
     """Compile, or load, a method of the batch whose type is `arguments[0]`."""
     key = (function, arguments, release_gil)
     if key not in _loaded:
-        with global_compiler_lock:
+        with global_compiler_lock, _collecting_later():
             if key not in _loaded:
                 _loaded[key] = _compile(*key)
     if isinstance(code := _loaded[key], str):
