@@ -103,13 +103,15 @@ def start_up() -> list[Figure]:
     with tempfile.TemporaryDirectory() as cache:
         own = os.environ | {"NUMBA_CACHE_DIR": cache}
         least = min(process("-c", LEAST) for _ in range(3))
-        return [
-            Figure(what, process("-m", "socialbandit", "compare"), "the least process", least, "s")
-            for what in ("the first command, which compiles", "a later command")
-        ]
+        first, *later = (process("-m", "socialbandit", "compare") for _ in range(4))
+    return [
+        Figure("the first command, which compiles", first, "the least process", least, "s"),
+        Figure("a later command", min(later), "the least process", least, "s"),
+    ]
 
 
 def figures() -> list[Figure]:
+    compare(PROBLEM, FOUR, 10, 1)  # or the peak of one run would be the compiler's
     four = "[SocialGroup(), StochasticMWU(), UCB1(), Thompson()]"
     return [
         two_workers(),
